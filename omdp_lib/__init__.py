@@ -5,20 +5,20 @@ from omdp_lib.checker import LearnerError, check_learner
 from omdp_lib.core.weights import leaders, softmax
 from omdp_lib.exercises import exercise
 from omdp_lib.game.adversary import Adaptive, Oblivious, Past
-from omdp_lib.game.best_sequence import best_switching
-from omdp_lib.game.changing import Changing
-from omdp_lib.game.combinatorial import Combinatorial
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.decomposition import regret_by_state
-from omdp_lib.game.drawing import layered_panel
+from omdp_lib.game.analysis.best_sequence import best_switching
+from omdp_lib.game.analysis.decomposition import regret_by_state
+from omdp_lib.game.analysis.drawing import layered_panel
+from omdp_lib.game.analysis.three_terms import ThreeTerms, three_terms
+from omdp_lib.game.analysis.walks import Walks, all_walks
 from omdp_lib.game.engine import compare, run
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.learner import CumulativeLearner, Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
 from omdp_lib.game.results import Result, Results
-from omdp_lib.game.three_terms import ThreeTerms, three_terms
-from omdp_lib.game.walks import Walks, all_walks
+from omdp_lib.game.settings.changing import Changing
+from omdp_lib.game.settings.combinatorial import Combinatorial
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.bandits.exp3_ix import Exp3IX
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from omdp_lib import instances
 from omdp_lib.core import validate
 from omdp_lib.core.statistics import mean_interval
-from omdp_lib.game.continuing import Continuing
 from omdp_lib.game.engine import compare, run
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
+from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import require_learner
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.results import Results
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF
 from omdp_lib.learners.bandits.ucb import UCB

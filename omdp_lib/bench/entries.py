@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import require_learner
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.bandits.exp3_ix import Exp3IX
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from omdp_lib.bench import layouts, statistics
 from omdp_lib.bench.cells import METRICS
 from omdp_lib.bench.table import escape
-from omdp_lib.game import archive
+from omdp_lib.game.storage import archive
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.bench.library import Opaque, package_digest
-from omdp_lib.game.workers import is_local
+from omdp_lib.game.engine.workers import is_local
 
 OUTSIDE = frozenset(
     {"open", "input", "eval", "exec", "globals", "__globals__", "__import__", "import_module"}

@@ -3,9 +3,9 @@
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.problem import Problem
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.models.policies import deterministic_policies
 
 MAX_POLICIES = 1024

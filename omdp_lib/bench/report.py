@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 from omdp_lib.bench import figure, layouts, rows
 from omdp_lib.bench.cells import Cell, Cells
 from omdp_lib.bench.table import Table
-from omdp_lib.game import archive, saving
 from omdp_lib.game.results import Results
+from omdp_lib.game.storage import archive, saving
 from omdp_lib.view.chart import Chart
 
 if TYPE_CHECKING:

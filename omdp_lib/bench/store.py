@@ -13,10 +13,10 @@ from omdp_lib.bench.fingerprint import Fingerprint, fingerprint
 from omdp_lib.bench.jobs import Fault, Job
 from omdp_lib.bench.library import Opaque, library_digest, package_digest
 from omdp_lib.core.types import Array
-from omdp_lib.game import archive
+from omdp_lib.game.engine.workers import spread
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
-from omdp_lib.game.workers import spread
+from omdp_lib.game.storage import archive
 
 KIND = "batch"
 

@@ -8,12 +8,12 @@ from types import MappingProxyType
 from omdp_lib import instances as named
 from omdp_lib.bench.opponents import crowding, fair_coins, hidden_corridor, mirrored, shuffled
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.changing import Changing
-from omdp_lib.game.combinatorial import Combinatorial
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.problem import Problem
+from omdp_lib.game.settings.changing import Changing
+from omdp_lib.game.settings.combinatorial import Combinatorial
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.models.action_sets.matchings import Matchings
 from omdp_lib.models.action_sets.paths import Paths
 from omdp_lib.models.action_sets.subsets import Subsets

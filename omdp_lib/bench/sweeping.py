@@ -18,11 +18,11 @@ from omdp_lib.bench.store import Store
 from omdp_lib.bench.suites import HORIZONS, LATEST, SUITES, Instance, Suite
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
-from omdp_lib.game import archive
 from omdp_lib.game.adversary import Adaptive, RewardTable
+from omdp_lib.game.engine.workers import require_jobs
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
-from omdp_lib.game.workers import require_jobs
+from omdp_lib.game.storage import archive
 
 OWN_SUITE = "own"
 BASELINES = ("all", "tuned", "none")

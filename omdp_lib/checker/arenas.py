@@ -6,12 +6,12 @@ import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.changing import Changing
-from omdp_lib.game.combinatorial import Combinatorial
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.problem import Problem
+from omdp_lib.game.settings.changing import Changing
+from omdp_lib.game.settings.combinatorial import Combinatorial
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.instances.layered import random_layered
 from omdp_lib.models.action_sets.subsets import Subsets
 from omdp_lib.models.mdp import MDP

@@ -10,8 +10,8 @@ import numpy as np
 from omdp_lib.checker import checks
 from omdp_lib.checker.arenas import SETTINGS, Arena
 from omdp_lib.core import progress, validate
+from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import require_learner
 from omdp_lib.game.protocol import SettingError
 
 LIBRARY = str(Path(__file__).parents[1])

@@ -3,13 +3,15 @@
 import copy
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Bound, Observation, Task
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 _PROMISES = {"bound": None, "color": None, "deterministic": False, "ignores_trajectory": False}
 
@@ -77,9 +79,9 @@ class Learner:
         for name, default in _PROMISES.items():
             if _overridden(cls, name) - {"snapshot", "bound"}:
                 setattr(cls, name, Learner.bound if name == "bound" else default)
-        for shortcut in ("act_block", "held_for"):
-            if _overridden(cls, shortcut) & {"act", "update"}:
-                setattr(cls, shortcut, None)
+        for name in ("act_block", "held_for"):
+            if name not in vars(cls) and _overridden(cls, name) - {"law", "start", "bound"}:
+                setattr(cls, name, None)
 
     def start(self, task: Task) -> None:
         """Forget any earlier game and get ready for this one."""
@@ -118,6 +120,16 @@ class Learner:
     @name.setter
     def name(self, name: str) -> None:
         vars(self)["name"] = name
+
+
+def shortcut(learner: type[Learner]) -> Callable[[Method], Method]:
+    """Give the decorated function to this class as its `act_block` or `held_for`."""
+
+    def attach(method: Method) -> Method:
+        setattr(learner, method.__name__, method)
+        return method
+
+    return attach
 
 
 class CumulativeLearner(Learner):

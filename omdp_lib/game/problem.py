@@ -12,7 +12,6 @@ from omdp_lib.core.sampling import Streams
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array, BoolArray, IntArray
 from omdp_lib.game.adversary import Adaptive, Rewards, as_adversary
-from omdp_lib.game.players import check_laws
 from omdp_lib.game.protocol import Task
 
 Outcome: TypeAlias = dict[str, Any]
@@ -51,6 +50,20 @@ def best_of_totals(best: Callable[[Array], Array]) -> Comparator:
         return value, value
 
     return comparator
+
+
+def check_laws(name: str, laws: Array, before: int) -> None:
+    """Raise unless ``laws[..., a, t, run]``, for the rounds after `before`, are probabilities."""
+    with np.errstate(invalid="ignore"):
+        off = np.abs(laws.sum(-3) - 1)
+    if laws.min() >= 0 and off.max() <= validate.ROW_TOLERANCE:
+        return
+    bad = ~((laws >= 0).all(-3) & (off <= validate.ROW_TOLERANCE))
+    t, run = validate.first(bad.reshape(-1, *bad.shape[-2:]).any(0))
+    try:
+        validate.probabilities("law", laws[..., t, run])
+    except ValueError as error:
+        raise ValueError(f"{name}.act() in round {before + t + 1}, run {run}: {error}") from None
 
 
 class Problem(ABC):

@@ -10,9 +10,9 @@ import numpy as np
 from omdp_lib.core import validate
 from omdp_lib.core.statistics import mean_interval
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game import archive, saving
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
+from omdp_lib.game.storage import archive, saving
 from omdp_lib.view.chart import Chart
 from omdp_lib.view.palette import DASHES, PALETTE
 from omdp_lib.view.panel import Panel

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.problem import Comparator, Outcome
 from omdp_lib.game.protocol import Observation, Task
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.hardness.parities import as_bits, count_parities, every_parity
 from omdp_lib.hardness.shown import ShownLearner, ShownObservation, ShownTask, advance
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from omdp_lib.core.types import Array, IntArray
+from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import require_learner
 from omdp_lib.game.protocol import Bound, Task
 from omdp_lib.hardness.listing import Listed
 from omdp_lib.hardness.parities import count_parities, every_parity

@@ -6,8 +6,8 @@ import numpy as np
 
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
+from omdp_lib.game.engine.players import law_of, require_learner, started
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import law_of, require_learner, started
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
 from omdp_lib.hardness.graphs import AllPolicies, action_values, earnings
 from omdp_lib.hardness.listing import Listed

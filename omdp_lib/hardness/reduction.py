@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.engine import run
-from omdp_lib.game.players import bound_of, check_laws, require_learner
+from omdp_lib.game.engine.players import bound_of, require_learner
+from omdp_lib.game.problem import check_laws
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.hardness.graphs import value, walk
 from omdp_lib.hardness.parities import as_bits

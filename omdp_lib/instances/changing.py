@@ -7,7 +7,7 @@ import numpy as np
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.changing import Changing
+from omdp_lib.game.settings.changing import Changing
 from omdp_lib.instances.adversaries import bernoulli, constant
 from omdp_lib.instances.species import AGES, CLASSES, fire, fire_rewards
 

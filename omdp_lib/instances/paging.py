@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.continuing import Continuing
+from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.models.mdp import MDP
 
 MAX_CACHES = 128

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
-from omdp_lib.game.episodic import Episodic
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.models.layered import LayeredMDP
 
 LOT = 1000.0

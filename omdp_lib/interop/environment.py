@@ -8,10 +8,10 @@ from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 
 from omdp_lib.core import validate
-from omdp_lib.game.combinatorial import Combinatorial
-from omdp_lib.game.episodic import Episodic
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.protocol import Task
+from omdp_lib.game.settings.combinatorial import Combinatorial
+from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.interop.stepwise import EpisodicGame, Game
 
 

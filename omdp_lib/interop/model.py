@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious
-from omdp_lib.game.continuing import MAX_ENUMERATED, Continuing
-from omdp_lib.game.episodic import Episodic
+from omdp_lib.game.settings.continuing import MAX_ENUMERATED, Continuing
+from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.interop.scale import RewardScale
 from omdp_lib.interop.tables import as_csr, stored
 from omdp_lib.interop.unrolled import Unrolled

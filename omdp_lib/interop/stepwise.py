@@ -9,7 +9,7 @@ from omdp_lib.core import memory
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Adaptive
-from omdp_lib.game.engine import block_rounds
+from omdp_lib.game.engine.loop import block_rounds
 from omdp_lib.game.problem import Outcome, Problem
 
 _ONE_RUN = (np.arange(1),)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.game import archive
+from omdp_lib.game.storage import archive
 
 HERE = Path(__file__).parent
 NAMES = ["=1+1", "[my_algo] 50% & #1 {x}^~\\", "*η<Λ|$x$ é 学", "_1e5", "<script>"]

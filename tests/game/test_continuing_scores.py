@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.game import continuing, engine, stationary_policies
+from omdp_lib.game.engine import loop
+from omdp_lib.game.settings import continuing, stationary_policies
 
 RECORD = ("policy", "rewards")
 
 
 @pytest.fixture(autouse=True)
 def short_blocks(monkeypatch):
-    monkeypatch.setattr(engine, "BLOCK_ROUNDS", 7)
-    monkeypatch.setattr(engine, "CHECKPOINTS", 9)
+    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 7)
+    monkeypatch.setattr(loop, "CHECKPOINTS", 9)
 
 
 def random_mdp(seed, X=3, A=2, stay=0.0):

@@ -8,7 +8,7 @@ import pytest
 
 import omdp_lib as om
 from omdp_lib.core import progress
-from omdp_lib.game import engine
+from omdp_lib.game.engine import loop
 
 RECORD = ("action", "reward", "rewards", "policy")
 
@@ -85,7 +85,7 @@ def test_walks_have_the_policys_occupancy(feedback):
 def test_the_size_of_a_block_changes_nothing(learner, monkeypatch):
     problem = om.Experts(om.instances.coins(700, 3))
     whole = om.run(learner, problem, 4, record="action")
-    monkeypatch.setattr(engine, "BLOCK_ROUNDS", 3)
+    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 3)
     pieces = om.run(learner, problem, 4, record="action")
     assert (whole.history["action"] == pieces.history["action"]).all()
     assert np.allclose(whole.regret, pieces.regret)
@@ -179,7 +179,7 @@ def test_snapshots_are_taken_after_every_round(learner):
 
 @pytest.mark.parametrize("T", [1, 2, 300, 301, 12_345, 10**12])
 def test_checkpoints_rise_from_1_to_T(T):
-    t = engine.checkpoints(T)
+    t = loop.checkpoints(T)
     assert t[0] == 1 and t[-1] == T and (np.diff(t) > 0).all() and len(t) <= 300
 
 

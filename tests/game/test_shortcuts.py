@@ -8,7 +8,8 @@ from omdp_lib.core import progress
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.weights import RisingWeights
-from omdp_lib.game import engine, episodic
+from omdp_lib.game.engine import loop
+from omdp_lib.game.settings import episodic
 
 WALK = ("state", "action", "reward", "policy")
 
@@ -69,11 +70,11 @@ def test_reports_come_early_and_change_no_result(rewards, monkeypatch):
     reports = []
     with progress.listening(lambda done, preview: reports.append((done, preview and preview()))):
         cut = om.compare(learners, problem, 2)
-    assert [round(700 * done) for done, _ in reports] == [*engine.EARLY_REPORTS, 700]
+    assert [round(700 * done) for done, _ in reports] == [*loop.EARLY_REPORTS, 700]
     for done, chart in reports[:-1]:
         ends = [mark["x"][-1] for mark in chart.panels[0].marks if len(mark["x"]) > 1]
         assert len(ends) >= 2 and all(700 * done - 5 < end <= round(700 * done) for end in ends)
-    monkeypatch.setattr(engine, "EARLY_REPORTS", ())
+    monkeypatch.setattr(loop, "EARLY_REPORTS", ())
     for name, whole in om.compare(learners, problem, 2).items():
         assert np.allclose(cut[name].regret, whole.regret, rtol=0, atol=1e-10)
 

@@ -18,9 +18,9 @@ from omdp_lib.applications.provenance import priced, stamp, terms_of
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Blocks, Oblivious
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.episodic import Episodic
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.policies import as_policy

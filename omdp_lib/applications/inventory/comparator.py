@@ -3,9 +3,9 @@
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.game.continuing import Continuing
 from omdp_lib.game.problem import Comparator
-from omdp_lib.game.stationary_policies import SETTLED, BestPolicy, start_law
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.stationary_policies import SETTLED, BestPolicy, start_law
 from omdp_lib.models.mdp import MDP
 
 

@@ -18,12 +18,12 @@ from omdp_lib.applications.provenance import priced, stamp, terms_of
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Task
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
 

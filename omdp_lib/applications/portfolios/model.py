@@ -18,9 +18,9 @@ from omdp_lib.applications.provenance import priced, recorded, stamp, terms_of
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.results import Result, Results
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.models.mdp import MDP
 from omdp_lib.view.panel import Panel
 

@@ -16,9 +16,9 @@ from omdp_lib.applications.routing.tables import as_network, failures, link_dela
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious
-from omdp_lib.game.episodic import Episodic
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.learners.baselines import Fixed
 from omdp_lib.view.panel import Panel
 

@@ -21,11 +21,11 @@ from omdp_lib.applications.wind.inputs import megawatts
 from omdp_lib.applications.wind.rules import Commands
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.continuing import Continuing
-from omdp_lib.game.episodic import Episodic
-from omdp_lib.game.experts import Experts
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.experts import Experts
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
 

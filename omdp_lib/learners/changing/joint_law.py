@@ -9,10 +9,10 @@ from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.changing import Changing
-from omdp_lib.game.engine import checkpoints
-from omdp_lib.game.players import started
+from omdp_lib.game.engine.loop import checkpoints
+from omdp_lib.game.engine.players import started
 from omdp_lib.game.problem import RunningTotal
+from omdp_lib.game.settings.changing import Changing
 from omdp_lib.learners.changing.policy_dartboard import PolicyDartboard
 from omdp_lib.learners.switching.base import running_totals
 from omdp_lib.learners.switching.keep import keep_probability

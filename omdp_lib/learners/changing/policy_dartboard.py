@@ -8,9 +8,9 @@ import numpy as np
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import softmax
-from omdp_lib.game.dynamics import Shadows
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.game.settings.dynamics import Shadows
 from omdp_lib.learners.switching.base import running_totals
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.tuning import Rate, promise, tradeoff

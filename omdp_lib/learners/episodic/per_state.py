@@ -7,8 +7,8 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
+from omdp_lib.game.engine.players import bound_of, law_of, require_learner, started
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import bound_of, law_of, require_learner, started
 from omdp_lib.game.protocol import Bound, Observation, Task
 
 WITHHELD = dict.fromkeys(

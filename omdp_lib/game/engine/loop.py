@@ -13,14 +13,14 @@ from omdp_lib.core import memory, progress, validate
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Adaptive, Oblivious
-from omdp_lib.game.history import RECORDABLE, recorded_shapes
+from omdp_lib.game.engine.match import Match
+from omdp_lib.game.engine.players import Copies, require_learner
+from omdp_lib.game.engine.workers import require_jobs, spread
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.match import Match
-from omdp_lib.game.players import Copies, require_learner
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.protocol import SettingError
 from omdp_lib.game.results import Result, Results
-from omdp_lib.game.workers import require_jobs, spread
+from omdp_lib.game.storage.history import RECORDABLE, recorded_shapes
 
 BLOCK_FLOATS = 2**18
 """The rewards of a block of rounds hold about this many numbers, so that they stay in cache."""

@@ -12,9 +12,9 @@ from omdp_lib.core import validate
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.continuing import MAX_ENUMERATED
-from omdp_lib.game.dynamics import Dynamics, Shadows, Transitions
 from omdp_lib.game.problem import Comparator, Outcome, Problem, best_of_totals
+from omdp_lib.game.settings.continuing import MAX_ENUMERATED
+from omdp_lib.game.settings.dynamics import Dynamics, Shadows, Transitions
 from omdp_lib.models.policies import as_policy, deterministic_policies
 
 MAX_TABULATED = 1024

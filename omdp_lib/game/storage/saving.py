@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from omdp_lib.game.archive import plain, versions
-from omdp_lib.game.history import _Record
+from omdp_lib.game.storage.archive import plain, versions
+from omdp_lib.game.storage.history import _Record
 
 KIND = "comparison"
 

@@ -88,20 +88,6 @@ def law_of(learner: Learner, shape: tuple[int, ...]) -> Array:
     return array
 
 
-def check_laws(name: str, laws: Array, before: int) -> None:
-    """Raise unless ``laws[..., a, t, run]``, for the rounds after `before`, are probabilities."""
-    with np.errstate(invalid="ignore"):
-        off = np.abs(laws.sum(-3) - 1)
-    if laws.min() >= 0 and off.max() <= validate.ROW_TOLERANCE:
-        return
-    bad = ~((laws >= 0).all(-3) & (off <= validate.ROW_TOLERANCE))
-    t, run = validate.first(bad.reshape(-1, *bad.shape[-2:]).any(0))
-    try:
-        validate.probabilities("law", laws[..., t, run])
-    except ValueError as error:
-        raise ValueError(f"{name}.act() in round {before + t + 1}, run {run}: {error}") from None
-
-
 def bound_of(learner: Learner, task: Task) -> Bound | None:
     """Return the started learner's bound, as a `Bound` even if it gives a plain number."""
     bound = learner.bound(task)

@@ -10,11 +10,11 @@ from omdp_lib.core import validate
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Adaptive
-from omdp_lib.game.history import History
+from omdp_lib.game.engine.players import bound_of, law_of, started
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import bound_of, law_of, started
 from omdp_lib.game.problem import Outcome, Problem, RunningTotal
 from omdp_lib.game.protocol import Observation
+from omdp_lib.game.storage.history import History
 
 SHORTEST_TRIAL = 6
 """A trial has as many steps as have been played per pair and run, which is about how long counts

@@ -4,8 +4,8 @@ import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
-from omdp_lib.game.episodic import Episodic
 from omdp_lib.game.results import Result
+from omdp_lib.game.settings.episodic import Episodic
 
 
 def regret_by_state(result: Result) -> Array:

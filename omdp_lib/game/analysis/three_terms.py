@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.continuing import Continuing
 from omdp_lib.game.problem import RunningTotal
 from omdp_lib.game.results import Result
-from omdp_lib.game.stationary_policies import BestPolicy
+from omdp_lib.game.settings.continuing import Continuing
+from omdp_lib.game.settings.stationary_policies import BestPolicy
 from omdp_lib.models.poisson import PoissonSolver
 from omdp_lib.models.policies import as_policy
 from omdp_lib.view.panel import Panel

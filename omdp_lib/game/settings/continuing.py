@@ -10,7 +10,7 @@ from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Rewards
 from omdp_lib.game.problem import Comparator, Outcome, Problem
-from omdp_lib.game.stationary_policies import SETTLED, BestPolicy, Bracket, start_law
+from omdp_lib.game.settings.stationary_policies import SETTLED, BestPolicy, Bracket, start_law
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.policies import as_policy, deterministic_policies
 

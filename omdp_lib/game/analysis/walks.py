@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import memory, validate
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.continuing import Continuing
+from omdp_lib.game.engine.players import law_of, require_learner, started
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.players import law_of, require_learner, started
 from omdp_lib.game.protocol import Observation
+from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.models.mdp import MDP
 
 MAX_WALKS = 2**18

@@ -1,0 +1,1 @@
+"""Looking into a game: stronger comparators, and the terms that make up the regret."""

@@ -1,0 +1,1 @@
+"""The settings: each says how a round is played, scored and compared."""

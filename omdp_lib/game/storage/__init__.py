@@ -1,0 +1,1 @@
+"""What is kept of a game, in memory and in files."""
