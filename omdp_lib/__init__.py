@@ -59,7 +59,7 @@ from omdp_lib.models.action_sets.trees import SpanningTrees
 from omdp_lib.models.chain import Chain
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 from omdp_lib.models.solution import ConvergenceError, Solution
 from omdp_lib.models.trajectories import Trajectory, expectation, trajectories
 from omdp_lib.races import RACES, race

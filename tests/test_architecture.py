@@ -1,6 +1,7 @@
 """Imports point one way, and every public name is in the reference."""
 
 import ast
+import graphlib
 import re
 from pathlib import Path
 
@@ -20,14 +21,35 @@ BELOW = {
 }
 
 
-def imported_parts(path):
+def imported_names(path):
+    """Every name imported from the library, inside functions and for type checkers too."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (f"{name}.".split(".")[1] for name in names if name.startswith("omdp_lib"))
+        yield from (name for name in names if name.startswith("omdp_lib"))
+
+
+def imported_parts(path):
+    return (f"{name}.".split(".")[1] for name in imported_names(path))
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for part in ("models", "large_scale", "interop")
+        for path in (PACKAGE / part).rglob("*.py")
+    }
+    imports = {
+        module: {
+            name if name in modules else name.rpartition(".")[0] for name in imported_names(path)
+        }
+        for module, path in modules.items()
+    }
+    assert "omdp_lib.models.sparse" in imports["omdp_lib.models.transitions"]
+    graphlib.TopologicalSorter(imports).prepare()  # A CycleError lists the modules of a circle.
 
 
 @pytest.mark.parametrize("part", BELOW)

@@ -10,8 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.large_scale.queue_moves import RULES, SERVED, SERVICE, kinds, line_step, move_table
-from omdp_lib.large_scale.two_lines import Bracket, TwoLines
+from omdp_lib.large_scale.kronecker import Bracket, KroneckerMDP
+from omdp_lib.large_scale.queue_transitions import (
+    RULES,
+    SERVED,
+    SERVICE,
+    kinds,
+    line_step,
+    move_table,
+)
 from omdp_lib.models.mdp import MDP
 
 Policy: TypeAlias = str | Callable[[IntArray], ArrayLike] | ArrayLike
@@ -210,7 +217,7 @@ class QueueNetwork:
             return self.mdp.occupancy(table)
         return self.solver().stationary(self.on_grid(table)).reshape(-1, 1) * table
 
-    def solver(self) -> TwoLines:
+    def solver(self) -> KroneckerMDP:
         """Return the matrix-free solver behind the exact costs of a large network."""
         from scipy.sparse import csr_array
 
@@ -229,7 +236,7 @@ class QueueNetwork:
                 halves[line].append(csr_array((chances[source, event], where), (n, n)))
             jobs.append(lengths.sum(1, dtype=float))
             bases.append(np.kron(_coarse_grid(full[0]), _coarse_grid(full[1])))
-        return TwoLines(halves[0], halves[1], np.add.outer(jobs[0], jobs[1]), bases)
+        return KroneckerMDP(halves[0], halves[1], np.add.outer(jobs[0], jobs[1]), bases)
 
     def on_grid(self, policy: Policy) -> Array:
         """Return a policy as the `solver` takes it: ``[a, first line, second line]``."""

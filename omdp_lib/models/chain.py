@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.models import graph, mixing
-from omdp_lib.models.stationary import LongRun
+from omdp_lib.models.chains import graph, mixing
+from omdp_lib.models.chains.stationary import LongRun
 from omdp_lib.models.transitions import as_kernel
 
 

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.models import criteria, discounted, lp, mixing, trips
 from omdp_lib.models.chain import Chain
+from omdp_lib.models.chains import mixing
+from omdp_lib.models.chains.stationary import LongRun
+from omdp_lib.models.planners import criteria, discounted, hitting_times, lp
 from omdp_lib.models.policies import as_policy
 from omdp_lib.models.solution import Solution
-from omdp_lib.models.stationary import LongRun
 from omdp_lib.models.transitions import as_kernel
 
 
@@ -150,12 +151,12 @@ class MDP:
 
         It is 0 if some policy has a transient state or several recurrent classes.
         """
-        return trips.alpha(self._kernel)
+        return hitting_times.alpha(self._kernel)
 
     @cached_property
     def diameter(self) -> float:
         """The longest expected trip between two states by the best route; inf if one has none."""
-        return trips.diameter(self._kernel)
+        return hitting_times.diameter(self._kernel)
 
     @property
     def kappa(self) -> float:

@@ -10,8 +10,8 @@ from scipy.sparse import csgraph
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, BoolArray, IntArray
+from omdp_lib.models.chains.state_reduction import DENSE_STATES, NARROW, row_numbers
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.reduction import DENSE_STATES, NARROW, row_numbers
 
 
 class SparseKernel(Kernel):

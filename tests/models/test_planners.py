@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from omdp_lib.models import choice
 from omdp_lib.models.mdp import MDP
+from omdp_lib.models.planners import choice
 from omdp_lib.models.policies import policy_of
 from omdp_lib.models.solution import ConvergenceError
 from tests.models import oracles

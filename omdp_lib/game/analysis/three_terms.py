@@ -11,7 +11,7 @@ from omdp_lib.game.problem import RunningTotal
 from omdp_lib.game.results import Result
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.game.settings.stationary_policies import BestPolicy
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 from omdp_lib.models.policies import as_policy
 from omdp_lib.view.panel import Panel
 

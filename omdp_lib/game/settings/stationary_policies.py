@@ -5,7 +5,7 @@ import numpy as np
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.problem import RunningTotal
 from omdp_lib.models.mdp import MDP
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 
 SETTLED = 2 * np.finfo(float).eps
 """A law that moves by no more than this in a step has reached its limit."""

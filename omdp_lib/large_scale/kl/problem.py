@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, BoolArray, IntArray
+from omdp_lib.models.chains.absorbing import stopped, stopped_at
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.solution import ConvergenceError
-from omdp_lib.models.stopped import stopped, stopped_at
 from omdp_lib.models.transitions import as_kernel
 
 TOLERANCE = 1e-10

@@ -11,7 +11,7 @@ from omdp_lib.core.weights import leaders, shortfall
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.learners.tuning import LARGEST
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 
 STEADY = 1e-13
 """Mean rewards that have moved by less than this differ by rounding alone, and keep their plan."""

@@ -12,7 +12,7 @@ from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
 from omdp_lib.learners.continuing.mixing import memory_length
 from omdp_lib.learners.tuning import Rate, promise, tradeoff
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 
 WITHOUT_MIXING = (
     "use om.LazyFPL, which plans in any MDP, or pass eta= to run it with no guarantee, "

@@ -15,7 +15,7 @@ from omdp_lib.learners.continuing.delay import Forecasts
 from omdp_lib.learners.continuing.mixing import memory_length
 from omdp_lib.learners.tuning import LARGEST, Rate, promise
 from omdp_lib.models.mdp import MDP
-from omdp_lib.models.poisson import PoissonSolver
+from omdp_lib.models.planners.poisson import PoissonSolver
 
 WITHOUT_MIXING = (
     "use om.PolicyExp3, which needs no mixing if the moves are deterministic, "

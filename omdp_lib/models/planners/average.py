@@ -11,9 +11,10 @@ import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.core.weights import TIE
-from omdp_lib.models import choice, discounted, graph
-from omdp_lib.models.gain_bias import Values, evaluate, evaluate_if_brisk
+from omdp_lib.models.chains import graph
 from omdp_lib.models.kernel import Kernel
+from omdp_lib.models.planners import choice, discounted
+from omdp_lib.models.planners.gain_bias import Values, evaluate, evaluate_if_brisk
 from omdp_lib.models.solution import ConvergenceError
 
 FAR_SIGHTED = 1 - 1e-9

@@ -7,8 +7,8 @@ import numpy as np
 from omdp_lib.core import memory
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import TIE
-from omdp_lib.models.choice import across_actions, mean
 from omdp_lib.models.kernel import Kernel
+from omdp_lib.models.planners.choice import across_actions, mean
 from omdp_lib.models.solution import Solution, representable
 
 

@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
-from omdp_lib.models import graph
+from omdp_lib.models.chains import graph
+from omdp_lib.models.chains.absorbing import stopped, stopped_at
+from omdp_lib.models.chains.fundamental import Stopped, require_exit
+from omdp_lib.models.chains.series import settled_law
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.series import settled_law
-from omdp_lib.models.stopped import Stopped, require_exit, stopped, stopped_at
 
 GTH_STATES = 500
 """A sparse chain of up to this many states is treated as dense."""

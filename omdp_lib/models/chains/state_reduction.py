@@ -20,8 +20,8 @@ from scipy.linalg import solve_banded
 from scipy.sparse import csgraph, linalg
 
 from omdp_lib.core.types import Array, BoolArray, IntArray
+from omdp_lib.models.chains.fundamental import BRISK, Stopped, dense, require_exit
 from omdp_lib.models.solution import ConvergenceError
-from omdp_lib.models.stopped import BRISK, Stopped, require_exit, stopped
 
 DENSE_STATES = 200
 """So few states are solved fastest as a dense matrix."""
@@ -43,10 +43,10 @@ LONGEST = 1e12
 
 
 def reduced(Q: Any, stop: Array) -> Stopped:
-    """Prepare to solve with ``I - Q`` for the sparse `Q`: see `omdp_lib.models.stopped`."""
+    """Prepare to solve with ``I - Q`` for the sparse `Q`."""
     n = len(stop)
     if n <= DENSE_STATES:
-        return stopped(Q.toarray(), stop)
+        return dense(Q.toarray(), stop)
     Q = Q.tocsr()
     x, y = row_numbers(Q), Q.indices
     p = Q.data * (x != y)
@@ -62,7 +62,7 @@ def reduced(Q: Any, stop: Array) -> Stopped:
     if removable.sum() >= n / 20:
         return _remove(removable, Q, stop, leave)
     if n <= 5 * DENSE_STATES:
-        return stopped(Q.toarray(), stop)
+        return dense(Q.toarray(), stop)
     return _core(sparse.diags_array(1 / leave) @ Q, stop, leave)
 
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.models import average, discounted, finite_horizon, gain_bias
 from omdp_lib.models.kernel import Kernel
+from omdp_lib.models.planners import average, discounted, finite_horizon, gain_bias
 from omdp_lib.models.policies import as_policy
 from omdp_lib.models.solution import Solution, representable
 

@@ -6,11 +6,13 @@ import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.core.weights import TIE
-from omdp_lib.models import choice, graph
+from omdp_lib.models.chains import graph
+from omdp_lib.models.chains.absorbing import stopped
+from omdp_lib.models.chains.fundamental import Stopped
+from omdp_lib.models.chains.series import relative_values
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.series import relative_values
+from omdp_lib.models.planners import choice
 from omdp_lib.models.solution import ConvergenceError
-from omdp_lib.models.stopped import Stopped, stopped
 
 LOOKAHEAD = 8
 """The most batches of value iteration spent on choosing the first policy."""

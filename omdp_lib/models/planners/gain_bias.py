@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.models import choice
+from omdp_lib.models.chains.series import relative_values
+from omdp_lib.models.chains.stationary import LongRun
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.series import relative_values
+from omdp_lib.models.planners import choice
 from omdp_lib.models.solution import ConvergenceError
-from omdp_lib.models.stationary import LongRun
 
 
 class Values(NamedTuple):

@@ -35,7 +35,7 @@ class Bracket(NamedTuple):
         return (self.low + self.high) / 2
 
 
-class TwoLines:
+class KroneckerMDP:
     """Policy iteration, with each evaluation by GMRES and a correction on a coarse grid.
 
     However h was found, the least and the largest entry of ``cost + P h - h`` bracket the

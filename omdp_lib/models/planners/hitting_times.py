@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
-from omdp_lib.models import choice, graph
+from omdp_lib.models.chains import graph
+from omdp_lib.models.chains.absorbing import stopped_at
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.stopped import stopped_at
+from omdp_lib.models.planners import choice
 
 MAX_STATES = 500
 """Both constants take a planning problem for each state, so the work grows as X^4."""

@@ -1,0 +1,1 @@
+"""What solves a Markov chain: its classes, stationary distributions and absorption."""

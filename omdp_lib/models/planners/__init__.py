@@ -1,0 +1,1 @@
+"""What solves an MDP: a planner for each criterion."""
