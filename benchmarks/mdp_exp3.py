@@ -47,7 +47,7 @@ def main() -> None:
         rng = np.random.default_rng(0)
         P, rewards = rng.dirichlet(np.ones(X), (X, A)), rng.random((T, X, A))
         problem = om.Continuing(om.MDP(P), rewards, "bandit", policies=[np.zeros(X)])
-        play = partial(om.run, om.MDPExp3(ETA, GAMMA, N), problem)
+        play = partial(om.run, om.MDPExp3(eta=ETA, gamma=GAMMA, delay=N), problem)
         theirs = seconds(partial(looped, P, rewards, N))
         ratios.append([X, A, N, *(theirs * n / seconds(partial(play, n), 2) for n in (1, 32))])
     header = ["X", "A", "N", "1 run", "32 runs"]

@@ -68,7 +68,7 @@ def main() -> None:
 
         eta, first = 0.1, rewards[:PEER_EPISODES]
         peer = cvxpy_oreps(mdp, eta, first)
-        ours = om.run(om.OREPS(eta), om.Episodic(mdp, first)).learner.snapshot()["omega"]
+        ours = om.run(om.OREPS(eta=eta), om.Episodic(mdp, first)).learner.snapshot()["omega"]
         np.testing.assert_allclose(peer(), ours[..., 0], atol=1e-4)
         theirs = seconds(peer) / PEER_EPISODES
         games = [(full, 1, 3), (bandit, 1, 2), (bandit, 16, 1)]

@@ -19,13 +19,15 @@ from omdp_lib.game.settings.combinatorial import Combinatorial
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.game.settings.experts import Experts
+from omdp_lib.learners.analysis.dartboard_regret import ExactRegret, exact_regret
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.bandits.exp3_ix import Exp3IX
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF
 from omdp_lib.learners.bandits.ucb import UCB
 from omdp_lib.learners.baselines import Fixed, Uniform
-from omdp_lib.learners.changing.joint_law import ExactRegret, exact_regret
 from omdp_lib.learners.changing.policy_dartboard import PolicyDartboard
+from omdp_lib.learners.confidence.balls import optimistic_step
+from omdp_lib.learners.confidence.occupancy_bounds import visit_bounds
 from omdp_lib.learners.continuing.lazy_fpl import LazyFPL
 from omdp_lib.learners.continuing.mdp_e import MDPE
 from omdp_lib.learners.continuing.mdp_exp3 import MDPExp3
@@ -37,7 +39,6 @@ from omdp_lib.learners.episodic.fpop import FPOP
 from omdp_lib.learners.episodic.oreps import OREPS
 from omdp_lib.learners.episodic.path_exp3 import PathExp3
 from omdp_lib.learners.episodic.per_state import PerState
-from omdp_lib.learners.episodic.reach import visit_bounds
 from omdp_lib.learners.episodic.ucoreps import UCOREPS
 from omdp_lib.learners.episodic.uob_reps import UOBREPS
 from omdp_lib.learners.experts.adahedge import AdaHedge
@@ -46,7 +47,6 @@ from omdp_lib.learners.experts.follow_the_leader import FollowTheLeader
 from omdp_lib.learners.experts.fpl import FPL
 from omdp_lib.learners.experts.hedge import Hedge
 from omdp_lib.learners.experts.ogd import OGD
-from omdp_lib.learners.optimism.balls import optimistic_step
 from omdp_lib.learners.switching.batched_exp3 import BatchedExp3
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.switching.lazy_leader import LazyLeader

@@ -161,7 +161,7 @@ def library_baselines(switches: int | None, tuned: bool) -> list[Entry]:
     """Return every learner of the library, as its theorem tunes it or with `SCALES` to try."""
     makers: list[Any] = [
         lambda scale=1.0: PerState(Hedge(scale=scale)),
-        lambda scale=1.0: FixedShare(switches or 1, scale=scale),
+        lambda scale=1.0: FixedShare(switches=switches or 1, scale=scale),
         *_BASELINES,
     ]
     return entries(

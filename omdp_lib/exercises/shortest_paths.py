@@ -7,7 +7,7 @@ import numpy as np
 from omdp_lib.core.types import Array
 from omdp_lib.exercises.checking import Exercise, expect, require
 from omdp_lib.instances.layered import fork, random_layered
-from omdp_lib.learners.episodic.projection import project
+from omdp_lib.learners.projection.known_transitions import project
 from omdp_lib.models.layered import LayeredMDP
 
 Projection = Callable[[Array, Array], Array]

@@ -33,7 +33,7 @@ def tradeoff(penalty: float, stability: float, eta: float) -> float:
     return penalty / eta + stability * eta
 
 
-def promise(
+def regret_bound(
     task: Task, value: float, kind: str, anytime: Callable[[Array], Array] | None = None
 ) -> Bound | None:
     """Return the bound, unless it is infinite or switches cost what the theorem leaves out."""

@@ -129,7 +129,7 @@ def test_the_road_test_follows_a_policy_for_a_trip_and_pays_for_starts():
     assert test.burnt - free.road_test(policy).burnt == pytest.approx([0.005])
 
 
-@pytest.mark.parametrize("learner", [om.OREPS(scale=10), om.MDPExp3(0.05, 0.1, 2)])
+@pytest.mark.parametrize("learner", [om.OREPS(scale=10), om.MDPExp3(eta=0.05, gamma=0.1, delay=2)])
 def test_the_future_does_not_change_past_decisions(learner):
     def decisions(later):
         car = HybridCar(np.concatenate([[0], *[WLTC["speed"][1:]] * 3, *[later[1:]] * 3]))

@@ -92,7 +92,7 @@ def test_the_exact_regret_is_the_mean_over_all_sequences_of_policies(redraw, mon
             chance *= keep * (s[t + 1] == s[t]) + (1 - keep) * p[t + 1, s[t + 1]]
         total += chance * earned(P, r, policies[list(s)]).cumsum()
         switches += chance * np.count_nonzero(np.diff(s))
-    exact = om.exact_regret(om.PolicyDartboard(1.5, redraw=redraw), om.Changing(P, r, policies))
+    exact = om.exact_regret(om.PolicyDartboard(eta=1.5, redraw=redraw), om.Changing(P, r, policies))
     assert np.allclose(exact.regret, r_bar.cumsum(0).max(1) - total)
     assert np.allclose(exact.regret, exact.choosing + exact.lag)
     assert np.isclose(exact.switches[-1], switches)
@@ -102,7 +102,7 @@ def test_the_exact_regret_is_the_mean_over_all_sequences_of_policies(redraw, mon
 
 @pytest.mark.parametrize("redraw", [False, True])
 def test_simulation_agrees_with_the_exact_regret(redraw):
-    problem, learner = om.Changing(*drawn(2)), om.PolicyDartboard(1.0, redraw=redraw)
+    problem, learner = om.Changing(*drawn(2)), om.PolicyDartboard(eta=1.0, redraw=redraw)
     exact, result = om.exact_regret(learner, problem), om.run(learner, problem, runs=20_000)
     for regret in (result.regret, result.realised_regret):
         error = regret.std(1) / np.sqrt(20_000)
@@ -116,7 +116,7 @@ def test_blocks_tables_and_single_rounds_take_the_same_walk(redraw, monkeypatch)
     problem = om.Changing(lambda t: P[t], r, policies)
 
     def states(*more):
-        learner = om.PolicyDartboard(1.0, redraw=redraw)
+        learner = om.PolicyDartboard(eta=1.0, redraw=redraw)
         return om.run(learner, problem, 4, record=("state", *more)).history["state"]
 
     tabulated, single = states(), states("snapshot")

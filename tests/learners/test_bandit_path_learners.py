@@ -52,7 +52,11 @@ def test_no_bound_outside_the_theorems():
 
 @pytest.mark.parametrize(
     ("learner", "alpha"),
-    [(om.BanditOSSP(0, 1e100), 0.1), (om.BanditOSSP(), 1e-300), (om.PathExp3(1e100), 0)],
+    [
+        (om.BanditOSSP(gamma=0, eta=1e100), 0.1),
+        (om.BanditOSSP(), 1e-300),
+        (om.PathExp3(eta=1e100), 0),
+    ],
 )
 def test_extreme_parameters_still_give_policies(learner, alpha):
     assert np.isfinite(om.run(learner, ridge(alpha, 50), runs=4).regret).all()

@@ -57,7 +57,7 @@ def test_fpl_has_the_law_that_integration_gives():
     wanted = [
         integrate.quad(density, 0, 30, args=(a,), points=[0.3, 0.4, 0.7])[0] for a in range(3)
     ]
-    assert laws(om.FPL(eta), [G, G], 40_000)[1].mean(1) == pytest.approx(wanted, abs=0.01)
+    assert laws(om.FPL(eta=eta), [G, G], 40_000)[1].mean(1) == pytest.approx(wanted, abs=0.01)
 
 
 def test_adahedge_against_decimal_arithmetic():

@@ -19,11 +19,15 @@ def play(learner, feedback="full"):
 @pytest.mark.parametrize(
     ("learner", "bound", "kind"),
     [
-        (om.Hedge(0.3), log(A) / 0.3 + 0.3 * T / 8, "always"),
-        (om.FPL(0.3), (1 + log(A)) / 0.3 + 0.3 * T, "expected"),
+        (om.Hedge(eta=0.3), log(A) / 0.3 + 0.3 * T / 8, "always"),
+        (om.FPL(eta=0.3), (1 + log(A)) / 0.3 + 0.3 * T, "expected"),
         (om.AdaHedge(), sqrt(T * log(A)) + 2, "always"),
-        (om.OGD(0.3), (1 - 1 / A) / 0.6 + 0.3 * A * T / 8, "always"),
-        (om.FixedShare(5, 0.3, 2), (log(A) - (T - 1) * log(0.8)) / 2 + 2 * T / 8, "always"),
+        (om.OGD(eta=0.3), (1 - 1 / A) / 0.6 + 0.3 * A * T / 8, "always"),
+        (
+            om.FixedShare(switches=5, share=0.3, eta=2),
+            (log(A) - (T - 1) * log(0.8)) / 2 + 2 * T / 8,
+            "always",
+        ),
     ],
 )
 def test_the_bound_and_its_kind_are_the_theorems(learner, bound, kind):
@@ -55,15 +59,15 @@ def test_scale_multiplies_adahedges_rate_and_voids_its_bound():
     [
         (om.Exp3(gamma=0.1, scale=3), om.Exp3(gamma=0.3, eta=0.1)),
         (om.Exp3(gamma=0.5, scale=3), om.Uniform()),
-        (om.Exp3IX(0.1, 0.02, scale=3), om.Exp3IX(0.3, 0.06)),
-        (om.TsallisINF(scale=3), om.TsallisINF(6)),
+        (om.Exp3IX(eta=0.1, gamma=0.02, scale=3), om.Exp3IX(eta=0.3, gamma=0.06)),
+        (om.TsallisINF(scale=3), om.TsallisINF(eta=6)),
     ],
 )
 def test_scale_multiplies_the_rate_and_the_exploration(scaled, plain):
     assert np.allclose(*(play(one, "bandit").history["policy"] for one in (scaled, plain)))
 
 
-@pytest.mark.parametrize("learner", [om.OGD(0.3), om.FixedShare(3)])
+@pytest.mark.parametrize("learner", [om.OGD(eta=0.3), om.FixedShare(switches=3)])
 def test_each_block_starts_where_the_last_ended(learner, monkeypatch):
     """The first block pays each run differently, and the later ones pay all runs alike."""
     first = np.random.default_rng(1).random((7, A, 2))

@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import linprog
 
 import omdp_lib as om
-from omdp_lib.learners.optimism.nested import bernstein_boxes, best_means, narrowed
-from omdp_lib.learners.optimism.rows import Boxes
+from omdp_lib.learners.confidence.bernstein import bernstein_boxes, best_means, narrowed
+from omdp_lib.learners.confidence.rows import Boxes
 
 
 def unknown(mdp, rewards, **options):
@@ -104,7 +104,9 @@ def test_ucoreps_holds_the_occupancy_of_its_policy_in_its_own_model():
 def test_ucoreps_survives_its_largest_rate(width):
     mdp = om.instances.random_layered([1, 2, 3, 2, 3, 2, 3, 2], concentration=0.3)
     problem = unknown(mdp, om.instances.iid(60, np.random.default_rng(0).random((18, 2))))
-    results = om.compare({"ours": om.UCOREPS(20, width=width), "uniform": om.Uniform()}, problem, 2)
+    results = om.compare(
+        {"ours": om.UCOREPS(eta=20, width=width), "uniform": om.Uniform()}, problem, 2
+    )
     assert results["ours"].final_regret.max() < results["uniform"].final_regret.min()
 
 
@@ -114,7 +116,7 @@ def test_it_beats_uniform_play_where_the_myopic_learner_does_not(learner):
     learners = {
         "ours": learner,
         "uniform": om.Uniform(),
-        "myopic": om.PerState(om.Hedge(), "rewards"),
+        "myopic": om.PerState(om.Hedge(), feed="rewards"),
     }
     ours, uniform, myopic = (
         r.final_regret.mean() for r in om.compare(learners, problem, 4).values()

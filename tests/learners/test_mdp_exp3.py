@@ -21,7 +21,7 @@ def random_game(T, as_sparse=False):
 def test_it_follows_the_definition_step_by_step(N, as_sparse):
     P, problem = random_game(40, as_sparse)
     record = ["policy", "state", "action", "reward"]
-    history = om.run(om.MDPExp3(0.05, 0.1, N), problem, 3, record=record).history
+    history = om.run(om.MDPExp3(eta=0.05, gamma=0.1, delay=N), problem, 3, record=record).history
     policies, x, a, reward = (history[name][..., 2] for name in record)
     q_hat = np.zeros((40, 4, 3))
     for t, policy in enumerate(policies):
@@ -37,7 +37,9 @@ def test_it_follows_the_definition_step_by_step(N, as_sparse):
 
 
 def test_the_monitors_hold_the_extremes_of_the_game():
-    result = om.run(om.MDPExp3(0.05, 0.1, 4), random_game(60)[1], 3, record=["snapshot"])
+    result = om.run(
+        om.MDPExp3(eta=0.05, gamma=0.1, delay=4), random_game(60)[1], 3, record=["snapshot"]
+    )
     seen = result.history["snapshot"]
     np.testing.assert_allclose(result.learner.least_visit, seen["nu"][4:].min((0, 1)))
     steps = 0.05 * np.ptp(seen["q_hat"], axis=(1, 2))
@@ -48,7 +50,9 @@ def test_the_monitors_hold_the_extremes_of_the_game():
 def test_it_beats_uniform_play_where_forgetting_the_state_fails():
     town = om.MDP([[[0.9, 0.1], [0.6, 0.4]]] * 2)
     problem = om.Continuing(town, om.instances.constant(3000, [[0.4, 0.4], [0.9, 0.9]]), "bandit")
-    learners = {kind: om.MDPExp3(0.01, 0.05, denominator=kind) for kind in ("conditional", "none")}
+    learners = {
+        kind: om.MDPExp3(eta=0.01, gamma=0.05, denominator=kind) for kind in ("conditional", "none")
+    }
     results = om.compare(learners | {"uniform": om.Uniform()}, problem, 16)
     right, wrong, uniform = (result.final_regret.mean() for result in results.values())
     assert 2 * right < uniform < wrong

@@ -7,10 +7,10 @@ import pytest
 from scipy.optimize import minimize
 
 import omdp_lib as om
-from omdp_lib.learners.episodic import projection
-from omdp_lib.learners.episodic.flows import flows_of
-from omdp_lib.learners.episodic.projection import project
-from omdp_lib.learners.episodic.warm_start import warm_start
+from omdp_lib.learners.projection import known_transitions as projection
+from omdp_lib.learners.projection.flows import flows_of
+from omdp_lib.learners.projection.known_transitions import project
+from omdp_lib.learners.projection.warm_start import warm_start
 
 KINDS = ["dense", "deterministic", "sparse", "tiny"]
 
@@ -87,11 +87,11 @@ def test_oreps_stays_on_the_projection_of_its_totals(kind, eta):
     rng = np.random.default_rng(1)
     mdp = awkward(rng, kind, 6)
     rewards = rng.random((40, mdp.n_states, mdp.n_actions))
-    full = om.run(om.OREPS(eta), om.Episodic(mdp, rewards)).learner
+    full = om.run(om.OREPS(eta=eta), om.Episodic(mdp, rewards)).learner
     assert_is_projection(mdp, eta * rewards.sum(0), full.log_omega[..., 0])
 
     result = om.run(
-        om.OREPS(eta), om.Episodic(mdp, rewards, "bandit"), record=["policy", "state", "action"]
+        om.OREPS(eta=eta), om.Episodic(mdp, rewards, "bandit"), record=["policy", "state", "action"]
     )
     history, losses = {k: v[..., 0] for k, v in result.history.items()}, np.zeros(rewards.shape[1:])
     for r, policy, x, a in zip(

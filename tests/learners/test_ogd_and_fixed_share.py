@@ -14,7 +14,7 @@ def laws(learner, rewards):
     return om.run(learner, om.Experts(rewards), record=["policy"]).history["policy"][..., 0]
 
 
-@pytest.mark.parametrize("learner", [om.OGD(), om.FixedShare(), om.FixedShare(0)])
+@pytest.mark.parametrize("learner", [om.OGD(), om.FixedShare(), om.FixedShare(switches=0)])
 def test_the_checker_passes(learner):
     om.check_learner(learner)
 
@@ -61,7 +61,7 @@ def test_fixed_share_is_hedge_over_all_sequences(share):
 
 def test_with_no_switches_fixed_share_is_hedge():
     rewards = np.random.default_rng(2).random((50, 3))
-    assert np.allclose(laws(om.FixedShare(0), rewards), laws(om.Hedge(), rewards))
+    assert np.allclose(laws(om.FixedShare(switches=0), rewards), laws(om.Hedge(), rewards))
 
 
 @pytest.mark.parametrize("share", [-0.1, 1.5, np.nan, 5e-324])

@@ -7,15 +7,15 @@ import pytest
 from scipy.optimize import linprog
 
 import omdp_lib as om
-from omdp_lib.learners.optimism import extended
-from omdp_lib.learners.optimism.balls import (
+from omdp_lib.learners.confidence import extended_value_iteration as extended
+from omdp_lib.learners.confidence.balls import (
     l1_radius,
     optimistic_laws,
     optimistic_step,
     optimistic_values,
 )
-from omdp_lib.learners.optimism.extended import extended_value_iteration
-from omdp_lib.learners.optimism.visits import Visits, most_epochs
+from omdp_lib.learners.confidence.extended_value_iteration import extended_value_iteration
+from omdp_lib.learners.confidence.visits import Visits, most_epochs
 
 
 def best_in_ball(centre, radius, v):

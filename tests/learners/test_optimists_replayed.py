@@ -58,7 +58,7 @@ def boxes(counts, iota):
 @pytest.mark.parametrize("scale", [0.3, 2])
 def test_the_scale_of_ucb_multiplies_its_bonus(scale):
     T = 50
-    result = om.run(om.UCB(scale), om.Experts(om.instances.constant(T, [0.2, 0.6]), "bandit"))
+    result = om.run(om.UCB(scale=scale), om.Experts(om.instances.constant(T, [0.2, 0.6]), "bandit"))
     seen = result.learner.snapshot()
     assert seen["index"] == pytest.approx(
         seen["mean"] + scale * (2 * log(T + 1) / seen["N"]) ** 0.5
@@ -71,7 +71,7 @@ def test_the_scale_of_ucb_multiplies_its_bonus(scale):
 def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, scale):
     T, n, means = 400, 3, np.array([[0.1, 0], [0, 0.2], [0, 0.7]])
     problem = om.Continuing(om.instances.river_swim(n), om.instances.constant(T, means), "bandit")
-    learner = om.UCRL2(0.1, scale, radii)
+    learner = om.UCRL2(delta=0.1, scale=scale, radii=radii)
     history = om.run(learner, problem, record=["state", "action", "policy", "snapshot"]).history
     x, a, inside = history["state"][:, 0], history["action"][:, 0], history["snapshot"]
     plans = [(t, c) for t, (c, new) in enumerate(counts_in_force(x[:-1], a[:-1], x[1:], n)) if new]
@@ -93,7 +93,9 @@ def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, scale):
 
 def test_wider_sets_raise_the_first_line_of_the_bound_of_ucrl2():
     T, problem = 9, om.Continuing(om.MDP(np.ones((1, A, 1))), om.instances.constant(9, [[0, 1]]))
-    narrow, wide = (om.run(om.UCRL2(0.1, scale), problem).learner.guarantee(3) for scale in (1, 2))
+    narrow, wide = (
+        om.run(om.UCRL2(delta=0.1, scale=scale), problem).learner.guarantee(3) for scale in (1, 2)
+    )
     iota = log(5 * A * T / 0.1)
     first = (1 + sqrt(2)) * (sqrt(2 * iota) + 4 * sqrt(2 * (log(2) + iota))) * sqrt(A * T)
     assert wide - narrow == pytest.approx(first)
@@ -131,7 +133,7 @@ def test_fpop_follows_the_leader_in_the_sets_of_the_chapter(variant):
 
 def test_every_belief_of_ucoreps_lies_in_the_latest_balls_and_keeps_its_account():
     T, eta, width = 60, 0.5, 0.3
-    _, rewards, kept, counts = episodes(om.UCOREPS(eta, delta=0.1, width=width), T)
+    _, rewards, kept, counts = episodes(om.UCOREPS(eta=eta, delta=0.1, width=width), T)
     iota, touched = log(X * A * T / 0.1), 0
     for t in range(T):
         for layer, n in zip(MDP.layers, blocks(counts[t + 1][0]), strict=True):
@@ -163,7 +165,7 @@ def occupancy_bounds(kept, counts, iota):
 
 def test_uobreps_divides_by_the_bound_of_the_boxes_that_it_played_with():
     T, gamma = 50, 0.03
-    learner = om.UOBREPS(0.1, gamma / 2, scale=2, width=0.3, delta=0.1)
+    learner = om.UOBREPS(eta=0.1, gamma=gamma / 2, scale=2, width=0.3, delta=0.1)
     _, rewards, kept, counts = episodes(learner, T, "bandit")
     bounds = occupancy_bounds(kept, counts, 0.3**2 * log(10 * X * X * A * T / 0.1))
     for t, ((lower, upper), _) in enumerate(bounds):
@@ -175,7 +177,7 @@ def test_uobreps_divides_by_the_bound_of_the_boxes_that_it_played_with():
 
 def test_dilated_po_plays_exponential_weights_on_bonuses_less_losses_to_go():
     T, eta, gamma = 50, 0.02, 0.05
-    learner = om.DilatedPO(eta, gamma, width=0.3, delta=0.1)
+    learner = om.DilatedPO(eta=eta, gamma=gamma, width=0.3, delta=0.1)
     _, rewards, kept, counts = episodes(learner, T, "bandit")
     bounds, totals = occupancy_bounds(kept, counts, 0.3**2 * log(10 * X * X * A * T / 0.1)), 0
     for t, ((lower, upper), (low, high)) in enumerate(bounds):

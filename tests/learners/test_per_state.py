@@ -17,7 +17,7 @@ class HedgeByRounds(om.Hedge):
 @pytest.mark.parametrize("feed", ["values", "rewards"])
 @pytest.mark.parametrize("hedge", [om.Hedge, HedgeByRounds])
 def test_each_state_is_fed_the_values_of_the_policy_that_was_played(hedge, feed):
-    learner = om.PerState(hedge(eta=2.0), feed)
+    learner = om.PerState(hedge(eta=2.0), feed=feed)
     result = om.run(learner, om.Episodic(MDP, REWARDS), runs=2, record=["policy"])
     to_come, totals = np.array([3, 2, 2, 2, 1, 1])[:, None], np.zeros((6, 2))
     for r, played in zip(REWARDS, result.history["policy"][..., 1], strict=True):
@@ -29,7 +29,7 @@ def test_no_bound_outside_the_theorem():
     def bound(learner, adversary):
         return om.run(learner, om.Episodic(MDP, adversary)).bound
 
-    assert bound(om.PerState(om.Hedge(), "rewards"), REWARDS) is None
+    assert bound(om.PerState(om.Hedge(), feed="rewards"), REWARDS) is None
     assert bound(om.PerState(om.FPL()), REACTING) is None
     assert bound(om.PerState(om.FPL()), REWARDS) is not None
     assert bound(om.PerState(om.Hedge()), REACTING) is not None

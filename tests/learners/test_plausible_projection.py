@@ -5,9 +5,9 @@ import pytest
 from scipy.optimize import minimize
 
 import omdp_lib as om
-from omdp_lib.learners.episodic.plausible import PlausibleMeasures
-from omdp_lib.learners.episodic.projection import project
-from omdp_lib.learners.optimism.rows import Balls, Boxes
+from omdp_lib.learners.confidence.rows import Balls, Boxes
+from omdp_lib.learners.projection.known_transitions import project
+from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
 
 
 def case(seed, kind, sizes=(1, 3, 2), runs=1, width=0.3, spread=1.0, sparse=False):

@@ -53,7 +53,7 @@ def test_after_the_chase_it_rides_with_a_ghost(seed):
     rewards = np.random.default_rng(seed).random((T, 6, 2))
     problem = om.Continuing(om.MDP(np.eye(6)[moves]), rewards, "bandit")
     d = len(catching_up(moves, 0)) - 1
-    history = om.run(om.PolicyExp3(d + 7), problem, 4, record=["state", "action"]).history
+    history = om.run(om.PolicyExp3(batch=d + 7), problem, 4, record=["state", "action"]).history
     walks = np.stack([history["state"], history["action"]], axis=-1)
     ghosts = np.array([ghost(moves, pi, T) for pi in itertools.product(range(2), repeat=6)])
     for first, run in itertools.product(range(0, T, d + 7), range(4)):
@@ -63,7 +63,7 @@ def test_after_the_chase_it_rides_with_a_ghost(seed):
 
 def test_it_keeps_the_theorem_and_fails_without_catching_up():
     problem = om.Continuing(om.instances.ring_road(), om.instances.green_wave(3000), "bandit")
-    learners = {"joins": om.PolicyExp3(10), "lost": om.PolicyExp3(10, catch_up=False)}
+    learners = {"joins": om.PolicyExp3(batch=10), "lost": om.PolicyExp3(batch=10, catch_up=False)}
     joins, lost = om.compare(learners, problem, 16).values()
     assert joins.bound == pytest.approx(300 * 2 + 20 * np.sqrt((np.e - 1) * 300 * 4 * np.log(4)))
     assert joins.final_regret.mean() < joins.bound < lost.final_regret.mean()
@@ -121,7 +121,7 @@ def test_exp3_is_fed_what_its_ghost_earns_after_the_chase(start, monkeypatch):
     monkeypatch.setattr(om.Exp3, "update", listen)
     mdp = om.MDP(np.eye(3)[[[0, 1], [1, 2], [2, 0]]], start=start)
     rewards = np.random.default_rng(0).random((35, 3, 2))
-    learner = om.run(om.PolicyExp3(7), om.Continuing(mdp, rewards, "bandit"), runs=8).learner
+    learner = om.run(om.PolicyExp3(batch=7), om.Continuing(mdp, rewards, "bandit"), runs=8).learner
     x, earned = np.full(4, start), []
     for r in rewards:
         a = learner.arms[x, range(4)]

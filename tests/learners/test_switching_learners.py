@@ -20,7 +20,7 @@ LAZY = {
 def test_the_dartboard_plays_hedges_law(falling):
     rewards, runs = np.random.default_rng(0).random((12, 3)).round(), 20_000
     result = om.run(
-        om.ShrinkingDartboard(1.5, falling=falling), om.Experts(rewards), runs, 0, ["policy"]
+        om.ShrinkingDartboard(eta=1.5, falling=falling), om.Experts(rewards), runs, 0, ["policy"]
     )
     eta = 1.5 / np.sqrt(np.arange(1, 13))[:, None] if falling else 1.5
     hedge = om.softmax(eta * (rewards.cumsum(0) - rewards), axis=1)
@@ -108,7 +108,9 @@ def test_the_variants_pass_the_checker(learner):
 
 def test_batched_exp3_is_exp3_on_the_means_of_batches():
     rewards = np.random.default_rng(0).random((60, 3))
-    result = om.run(om.BatchedExp3(5), om.Experts(rewards, "bandit"), 1, 0, ["action", "policy"])
+    result = om.run(
+        om.BatchedExp3(batch=5), om.Experts(rewards, "bandit"), 1, 0, ["action", "policy"]
+    )
     actions = result.history["action"].reshape(12, 5)
     assert (actions == actions[:, :1]).all()
     gamma, G = np.sqrt(3 * np.log(3) / ((np.e - 1) * 12)), np.zeros(3)
@@ -134,7 +136,7 @@ def test_the_multiscale_walk_is_its_recursion_however_it_is_cut_into_blocks():
 def test_the_lazy_leader_has_the_law_of_a_leader_perturbed_on_a_square():
     rewards, eta, runs = np.tile([1.0, 0.25], (12, 1)), 0.1, 10_000
     record = ["action", "snapshot"]
-    history = om.run(om.LazyLeader(eta), om.Experts(rewards), runs, 0, record).history
+    history = om.run(om.LazyLeader(eta=eta), om.Experts(rewards), runs, 0, record).history
     assert (history["action"][1:] == history["snapshot"]["point"][:-1].argmax(1)).all()
     behind = (1 - eta * 0.75 * np.arange(12)) ** 2 / 2  # the tail of a triangular law
     assert np.abs(history["action"].mean(1) - behind).max() < 4.5 * 0.5 / np.sqrt(runs)
@@ -147,14 +149,14 @@ def test_the_walks_have_made_t_steps_of_the_stated_size_by_round_t(eta):
         (om.Experts(still), 0.5 / eta),
         (om.Combinatorial(om.Subsets(50, 2), still), 1 / eta),
     ]:
-        history = om.run(om.RandomWalkFPL(eta), problem, 200, 0, ["snapshot"]).history
+        history = om.run(om.RandomWalkFPL(eta=eta), problem, 200, 0, ["snapshot"]).history
         spread = (history["snapshot"]["scores"] ** 2).mean((1, 2))
         assert spread == pytest.approx(step**2 * np.arange(2, 6), rel=0.06)
 
 
 def test_a_short_last_batch_counts_as_a_batch():
     problem = om.Experts(np.zeros((25, 30)), "bandit")
-    result = om.run(om.BatchedExp3(10), problem, runs=16)
+    result = om.run(om.BatchedExp3(batch=10), problem, runs=16)
     assert result.switches[-1].max() == result.learner.switch_bound == 2
 
 

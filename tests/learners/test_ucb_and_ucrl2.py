@@ -39,7 +39,7 @@ def test_only_iid_adversaries_declare_it():
 
 def test_ucb_has_a_bound_only_under_its_theorem():
     def bound(rewards, scale=1, **options):
-        return om.run(om.UCB(scale), om.Experts(rewards, "bandit", **options)).bound
+        return om.run(om.UCB(scale=scale), om.Experts(rewards, "bandit", **options)).bound
 
     coins = instances.coins(20)
     assert 0 < bound(coins) < bound(coins, scale=2)
@@ -91,7 +91,7 @@ def test_ucrl2_plans_in_periodic_and_disconnected_mdps(scale, seed):
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [
-        (lambda: om.UCB(-1), "scale is -1"),
+        (lambda: om.UCB(scale=-1), "scale is -1"),
         (lambda: om.UCRL2(scale=0), "scale is 0"),
         (lambda: om.UCRL2(delta=2), "delta is 2"),
         (lambda: om.UCRL2(radii="wide"), "radii is 'wide'"),

@@ -8,8 +8,8 @@ from scipy.optimize import linprog, minimize
 from scipy.special import kl_div
 
 import omdp_lib as om
-from omdp_lib.learners.episodic.boxes import ConfidenceBoxes
-from omdp_lib.learners.episodic.confidence import Confidence
+from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.parameters import Confidence
 
 
 def hidden(mdp, rewards):
@@ -181,7 +181,7 @@ def test_it_beats_uniform_play_with_no_map(learner):
 
 
 def test_only_bonuses_open_the_lock():
-    learners = {str(b): om.DilatedPO(0.1, 0.001, width=0.1, bonus=b) for b in (0, 0.1)}
+    learners = {str(b): om.DilatedPO(eta=0.1, gamma=0.001, width=0.1, bonus=b) for b in (0, 0.1)}
     results = om.compare(learners, hidden(*om.instances.combination_lock(800)), runs=4)
     assert results["0.1"].final_regret.mean() < 0.6 * results["0"].final_regret.mean()
 
@@ -204,7 +204,9 @@ def test_the_bounds_are_the_theorems_and_hold_only_under_their_conditions():
     uob += gamma * X * A * T + L * np.sqrt(2 * T * iota) + 2 * doubt
     po = L * (np.log(A) + 0.1 * T) / eta + 3 * np.e * gamma * L * X * A * T + 2 * np.e * L * doubt
     for kind, value in [(om.UOBREPS, uob), (om.DilatedPO, po)]:
-        assert om.run(kind(eta, gamma, delta=0.1), problem).bound == pytest.approx(value, 1e-12)
+        assert om.run(kind(eta=eta, gamma=gamma, delta=0.1), problem).bound == pytest.approx(
+            value, 1e-12
+        )
         assert om.run(kind(), problem).bound is not None
         assert om.run(kind(width=0.5), problem).bound is None
     for outside in ({"scale": 2}, {"bonus": 0.5}, {"eta": 0.1}):

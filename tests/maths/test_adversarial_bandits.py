@@ -114,7 +114,7 @@ def test_the_unbiased_estimate_has_no_such_moment():
 @seeds
 @pytest.mark.parametrize(("eta", "gamma"), [(0.05, 0.025), (1, 0.01), (0.1, 0.5), (0.1, 0)])
 def test_exp3_ix_in_every_run(seed, eta, gamma):
-    _, p, drawn, r = game(om.Exp3IX(eta, gamma), seed)
+    _, p, drawn, r = game(om.Exp3IX(eta=eta, gamma=gamma), seed)
     loss_hat = drawn * (1 - r) / (p + gamma)
     assert np.allclose(p, om.softmax(-eta * before(loss_hat), axis=1))
     suffered, estimated = total(drawn * (1 - r)), total(loss_hat)
@@ -144,7 +144,7 @@ def test_the_tsallis_law_is_the_regularised_leader(seed):
 @seeds
 @pytest.mark.parametrize("eta", [0.3, 2, 10])
 def test_tsallis_inf_in_every_run(seed, eta):
-    learner, p, drawn, r = game(om.TsallisINF(eta), seed)
+    learner, p, drawn, r = game(om.TsallisINF(eta=eta), seed)
     T, A, _ = p.shape
     loss_hat, rates = drawn * (1 - r) / p, eta / np.sqrt(np.arange(1, T + 1))[:, None]
     multiplier = before(loss_hat) - 2 / (rates[..., None] * np.sqrt(p))
@@ -163,17 +163,17 @@ def test_the_bounds_are_the_theorems():
     tail = (1 + sqrt(A * T / (2 * log(A)))) * log(2 / delta)
     implicit = (eta / 2 + gamma) * (A * T + log(2 / delta) / (2 * gamma))
     expected = [
-        (om.Exp3(gamma, eta), gamma * T + log(A) / eta + (e - 2) * eta * A * T),
+        (om.Exp3(gamma=gamma, eta=eta), gamma * T + log(A) / eta + (e - 2) * eta * A * T),
         (om.Exp3(), 2 * sqrt((e - 1) * T * A * log(A))),
-        (om.Exp3IX(eta, gamma=0), log(A) / eta + eta * A * T / 2),
+        (om.Exp3IX(eta=eta, gamma=0), log(A) / eta + eta * A * T / 2),
         (om.Exp3IX(gamma=0), sqrt(2 * T * A * log(A))),
-        (om.TsallisINF(3), (4 / 3 + 3) * sqrt(A * T)),
+        (om.TsallisINF(eta=3), (4 / 3 + 3) * sqrt(A * T)),
         (om.TsallisINF(), 4 * sqrt(A * T)),
     ]
     likely = [
         (om.Exp3IX(delta=delta), 2 * sqrt(2 * A * T * log(A)) + tail),
         (
-            om.Exp3IX(eta, gamma, delta=delta),
+            om.Exp3IX(eta=eta, gamma=gamma, delta=delta),
             log(A) / eta + log(2 * A / delta) / (2 * gamma) + implicit,
         ),
     ]
@@ -185,7 +185,7 @@ def test_the_bounds_are_the_theorems():
     for (learner, bound), problem in itertools.product(likely, [oblivious, adaptive]):
         result = om.run(learner, problem)
         assert (result.bound, result.bound_kind) == (pytest.approx(bound), "high probability")
-    assert om.run(om.Exp3(gamma, 1.01 * gamma / A), oblivious).bound is None
+    assert om.run(om.Exp3(gamma=gamma, eta=1.01 * gamma / A), oblivious).bound is None
 
 
 @seeds

@@ -38,10 +38,12 @@ def test_a_switch_costs_at_most_H(seed):
 @pytest.mark.parametrize("eta", [None, 0.01, 3.0])
 def test_each_term_keeps_its_bound_and_the_library_adds_them(seed, eta):
     problem = om.Changing(*sticky(np.random.default_rng(seed), 150))
-    exact = om.exact_regret(om.PolicyDartboard(eta), problem)
-    result = om.run(om.PolicyDartboard(eta), problem)
+    exact = om.exact_regret(om.PolicyDartboard(eta=eta), problem)
+    result = om.run(om.PolicyDartboard(eta=eta), problem)
     rate, H, tau = result.learner.eta, 1 / (1 - problem.kappa), problem.mixing_time
-    hedge = om.run(om.Hedge(rate), om.Experts(np.diff(exact.totals, axis=0, prepend=0).clip(0, 1)))
+    hedge = om.run(
+        om.Hedge(eta=rate), om.Experts(np.diff(exact.totals, axis=0, prepend=0).clip(0, 1))
+    )
     assert np.isclose(exact.choosing[-1], hedge.final_regret[0])
     assert exact.lag[-1] <= H * exact.switches[-1] <= H * rate * 150
     assert np.isclose(result.bound, hedge.bound + H * rate * 150)
@@ -55,8 +57,10 @@ def test_redrawing_loses_half_of_the_steps(eta):
     r = np.array([np.ones((2, 2))] + [np.eye(2)] * 20)
     problem = om.Changing([GO] * 21, r, CONSTANT)
     assert problem.kappa == 0
-    assert np.isclose(om.exact_regret(om.PolicyDartboard(eta, redraw=True), problem).regret[-1], 10)
-    assert np.isclose(om.exact_regret(om.PolicyDartboard(eta), problem).regret[-1], 0)
+    assert np.isclose(
+        om.exact_regret(om.PolicyDartboard(eta=eta, redraw=True), problem).regret[-1], 10
+    )
+    assert np.isclose(om.exact_regret(om.PolicyDartboard(eta=eta), problem).regret[-1], 0)
 
 
 @pytest.mark.parametrize("tau", [0.5, 2.5, 6])
@@ -79,7 +83,7 @@ def test_a_perfect_policy_leaves_constant_regret():
     P, r, _ = sticky(np.random.default_rng(0), 500)
     r[:, :, 0] = 1
     problem = om.Changing(P, r)
-    exact = om.exact_regret(om.PolicyDartboard(1.0), problem)
+    exact = om.exact_regret(om.PolicyDartboard(eta=1.0), problem)
     assert exact.switches[-1] <= math.log(8) and exact.choosing[-1] <= 1.6 * math.log(8)
 
 

@@ -115,7 +115,7 @@ def test_the_switching_bounds(A, m):
     T = 200
     rewards = om.instances.switching(T, A, m, gap=1).sample()
     best = om.best_switching(rewards, m).totals[-1]
-    result = om.run(om.FixedShare(m), om.Experts(rewards))
+    result = om.run(om.FixedShare(switches=m), om.Experts(rewards))
     share = m / (T - 1) * A / (A - 1)
     C = np.log(A) + m * np.log(A / share) - (T - 1 - m) * np.log(1 - share + share / A)
     assert np.isclose(result.learner.share, share)

@@ -86,7 +86,7 @@ def test_the_penalty_of_the_perturbed_leader(A):
 @pytest.mark.parametrize("eta", [0.01, 0.5, 20])
 def test_small_losses(eta):
     loss = np.random.default_rng(0).random((200, 4)) ** [40, 3, 1, 1]
-    result, least = om.run(om.Hedge(eta), om.Experts(1 - loss)), loss.sum(0).min()
+    result, least = om.run(om.Hedge(eta=eta), om.Experts(1 - loss)), loss.sum(0).min()
     first = (eta * least + np.log(4)) / -np.expm1(-eta) - least
     assert result.final_regret[0] <= first <= np.log(4) / eta + eta * least + np.log(4)
 

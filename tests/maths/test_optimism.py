@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.learners.optimism.balls import optimistic_laws
+from omdp_lib.learners.confidence.balls import optimistic_laws
 
 T, X, A, DELTA, RUNS = 4000, 3, 2, 0.05, 8
 IOTA, THETA = log(5 * X * A * T / DELTA), 1 / sqrt(T)
@@ -37,7 +37,7 @@ def game(request):
         mdp, r = om.MDP(rng.dirichlet(np.full(X, 0.3), (X, A))), rng.random((X, A))
     problem = om.Continuing(mdp, om.instances.iid(T, r), "bandit")
     result = om.run(
-        om.UCRL2(DELTA), problem, RUNS, record=["snapshot", "state", "action", "reward"]
+        om.UCRL2(delta=DELTA), problem, RUNS, record=["snapshot", "state", "action", "reward"]
     )
     return mdp, r, result, result.history["snapshot"]
 

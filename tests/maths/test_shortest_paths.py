@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import kl_div
 
 import omdp_lib as om
-from omdp_lib.learners.episodic.projection import project
+from omdp_lib.learners.projection.known_transitions import project
 
 SIZES = [[1], [1, 3], [1, 2, 3, 2]]
 
@@ -50,7 +50,8 @@ def test_performance_difference_against_all_walks(mdp, rng):
 
 
 @pytest.mark.parametrize(
-    "learner", [om.Uniform(), om.OREPS(), om.PerState(om.FPL()), om.PerState(om.Hedge(), "rewards")]
+    "learner",
+    [om.Uniform(), om.OREPS(), om.PerState(om.FPL()), om.PerState(om.Hedge(), feed="rewards")],
 )
 def test_shares_add_up_to_any_learners_regret(mdp, learner):
     problem = om.Episodic(mdp, om.instances.drifting(40, (mdp.n_states, 3)))
@@ -149,7 +150,7 @@ def test_immediate_rewards_lose_linearly(learner):
     T, r = 2000, [[0, 0.2], [1, 0.6], [0, 0.4]]
     local = om.run(learner, om.Experts([r[0]] * T)).final_regret[0]
     problem = om.Episodic(om.instances.fork(L=2), [r] * T)
-    regret = om.run(om.PerState(learner, "rewards"), problem).final_regret[0]
+    regret = om.run(om.PerState(learner, feed="rewards"), problem).final_regret[0]
     assert regret >= 0.16 * (T - 5 * local) > 0.1 * T
 
 

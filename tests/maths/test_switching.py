@@ -114,7 +114,7 @@ def test_the_librarys_constants_are_the_theorems():
         (om.LazyLeader(), sets, sqrt(2 * L * (L + c) * A * T)),
         (om.RandomWalkFPL(), experts, walk),
         (om.RandomWalkFPL(), sets, normal(np.geomspace(0.01, 10, 9999)).min()),
-        (om.BatchedExp3(9), experts, 2 * 9 * sqrt((e - 1) * 100 * A * log(A)) + c * 99),
+        (om.BatchedExp3(batch=9), experts, 2 * 9 * sqrt((e - 1) * 100 * A * log(A)) + c * 99),
     ]:
         assert om.run(learner, problem).bound == pytest.approx(bound)
     tuned = 3 * ((e - 1) * c * A * log(A)) ** (1 / 3) * T ** (2 / 3)
@@ -127,15 +127,15 @@ def test_the_bounds_on_switches_and_for_long_steps_are_the_theorems():
     sets = om.Combinatorial(om.Subsets(A, L), np.zeros((T, A)))
     B, B_T = sqrt(2 * L * log(15)) + 1, 8 * sqrt(2 * T * log(A)) + 8 * log(1 + T / 3)
     for learner, problem, switches in [
-        (om.ShrinkingDartboard(eta), experts, eta * T),
-        (om.ShrinkingDartboard(eta, falling=True), experts, 2 * eta * sqrt(T)),
-        (om.LazyLeader(eta), sets, eta * A * T),
-        (om.RandomWalkFPL(eta), experts, B_T),
-        (om.RandomWalkFPL(eta), sets, 2 * B * (eta + 2 * sqrt(2 * log(A))) * sqrt(T)),
+        (om.ShrinkingDartboard(eta=eta), experts, eta * T),
+        (om.ShrinkingDartboard(eta=eta, falling=True), experts, 2 * eta * sqrt(T)),
+        (om.LazyLeader(eta=eta), sets, eta * A * T),
+        (om.RandomWalkFPL(eta=eta), experts, B_T),
+        (om.RandomWalkFPL(eta=eta), sets, 2 * B * (eta + 2 * sqrt(2 * log(A))) * sqrt(T)),
     ]:
         assert om.run(learner, problem).learner.switch_bound == pytest.approx(switches)
     # Steps of ±2: the first is worth at most 2, and a switch gains at most 1 + 4.
-    assert om.run(om.RandomWalkFPL(eta), experts).bound == pytest.approx(5 * B_T + 2)
+    assert om.run(om.RandomWalkFPL(eta=eta), experts).bound == pytest.approx(5 * B_T + 2)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -32,7 +32,7 @@ def centred(q):
 @pytest.mark.parametrize(("X", "N", "T"), [(2, 1, 5), (3, 2, 5), (2, 3, 7)])
 def test_estimates_are_unbiased_given_the_past_of_n_steps_ago(X, N, T):
     mdp, r = random_mdp(N, X), np.random.default_rng(T).random((T, X, 2))
-    walks = om.all_walks(om.MDPExp3(0.7, 0.2, N), mdp, r)
+    walks = om.all_walks(om.MDPExp3(eta=0.7, gamma=0.2, delay=N), mdp, r)
     assert walks.probability.sum() == pytest.approx(1)
     assert np.ptp(walks.policy[-1], axis=-1).max() > 0.05
     for t in range(N, T):
@@ -51,7 +51,7 @@ def test_estimates_are_unbiased_given_the_past_of_n_steps_ago(X, N, T):
     "options", [{"wait": False}, {"denominator": "stationary"}, {"denominator": "none"}]
 )
 def test_each_shortcut_is_biased(options):
-    learner = om.MDPExp3(0.7, 0.2, 3, **options)
+    learner = om.MDPExp3(eta=0.7, gamma=0.2, delay=3, **options)
     walks = om.all_walks(learner, om.instances.continuing_fork(), np.ones((7, 2, 2)))
     assert np.abs(walks.mean(walks.snapshot["r_hat"][-1], 4) - 1).max() > 0.02
 
@@ -77,7 +77,9 @@ def test_sizes_slow_change_and_the_two_terms_of_a_step(seed):
     eta, H, B, eps = boldest(mdp, N, gamma)
     r = np.random.default_rng(seed).random((T, 3, 2)).round()
     problem = om.Continuing(mdp, r, "bandit")
-    history = om.run(om.MDPExp3(eta, gamma, N), problem, record=["policy", "snapshot"]).history
+    history = om.run(
+        om.MDPExp3(eta=eta, gamma=gamma, delay=N), problem, record=["policy", "snapshot"]
+    ).history
     pi, r_hat, nu = (
         np.moveaxis(values[N:, ..., 0], 0, -1)
         for values in (history["policy"], *(history["snapshot"][k] for k in ("r_hat", "nu")))
@@ -144,7 +146,7 @@ def test_slow_change_survives_the_least_likely_walks(N):
     # Each run repeats one pair until its action is likely, and then turns to a neglected one.
     mdp, gamma, T = random_mdp(N, 2, 3, 300.0), 0.05, 1500
     eta, H, _, eps = boldest(mdp, N, gamma)
-    learner, runs = om.MDPExp3(eta, gamma, N), np.arange(6)
+    learner, runs = om.MDPExp3(eta=eta, gamma=gamma, delay=N), np.arange(6)
     learner.start(
         om.Continuing(mdp, np.ones((T, 2, 3)), "bandit").task(6, np.random.default_rng(0))
     )
@@ -164,7 +166,7 @@ def test_slow_change_survives_the_least_likely_walks(N):
 def test_the_regret_of_a_step_splits_as_the_proof_says(seed):
     rng, mdp, N, gamma, T = np.random.default_rng(seed), random_mdp(seed), 2, 0.2, 6
     r, rival = rng.random((T, 2, 2)), rng.dirichlet([1, 1], 2)[..., None]
-    walks = om.all_walks(om.MDPExp3(0.7, gamma, N), mdp, r)
+    walks = om.all_walks(om.MDPExp3(eta=0.7, gamma=gamma, delay=N), mdp, r)
     pi, nu, q_hat = walks.policy[-1], walks.snapshot["nu"][-1], walks.snapshot["q_hat"][-1]
     mu, _, q = true_values(mdp, pi, r[-1, ..., None])
     weights, gain, _ = true_values(mdp, rival, r[-1, ..., None])

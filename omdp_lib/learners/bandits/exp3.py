@@ -10,7 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import TIE, RisingWeights
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class Exp3(Learner):
@@ -47,7 +47,7 @@ class Exp3(Learner):
     color = "sky"
 
     def __init__(
-        self, gamma: float | None = None, eta: float | None = None, scale: float = 1.0
+        self, *, gamma: float | None = None, eta: float | None = None, scale: float = 1.0
     ) -> None:
         self.given_gamma = None if gamma is None else validate.number("gamma", gamma, 0, 1)
         self.rate = Rate(eta, scale)
@@ -81,7 +81,7 @@ class Exp3(Learner):
         if task.adaptive or self.eta * A > self.gamma * (1 + TIE):
             return None
         value = self.gamma * T + tradeoff(log(A), (e - 2) * A * T, self.eta)
-        return promise(task, value, "expected")
+        return regret_bound(task, value, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         return {"G_hat": self.G_hat}

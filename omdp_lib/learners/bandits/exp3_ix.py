@@ -10,7 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class Exp3IX(Learner):
@@ -52,6 +52,7 @@ class Exp3IX(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         gamma: float | None = None,
         scale: float = 1.0,
@@ -80,10 +81,10 @@ class Exp3IX(Learner):
         A, T, eta, gamma = task.n_actions, task.T, self.eta, self.gamma
         if gamma == 0:
             value = tradeoff(log(A), A * T / 2, eta)
-            return None if task.adaptive else promise(task, value, "expected")
+            return None if task.adaptive else regret_bound(task, value, "expected")
         estimates = A * T + log(2 / self.delta) / (2 * gamma)
         value = tradeoff(log(A), estimates / 2, eta) + gamma * estimates
-        return promise(task, value + log(2 * A / self.delta) / (2 * gamma), "high probability")
+        return regret_bound(task, value + log(2 * A / self.delta) / (2 * gamma), "high probability")
 
     def snapshot(self) -> dict[str, Any]:
         return {"losses_hat": self.losses_hat}

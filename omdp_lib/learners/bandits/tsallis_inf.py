@@ -8,7 +8,7 @@ import numpy as np
 from omdp_lib.core.types import Array
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import Rate, promise
+from omdp_lib.learners.tuning import Rate, regret_bound
 
 
 def tsallis_law(lag: Array, shift: Array) -> tuple[Array, Array]:
@@ -57,7 +57,7 @@ class TsallisINF(Learner):
     settings = ("experts",)
     color = "olive"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -81,7 +81,7 @@ class TsallisINF(Learner):
         def after(t: Any) -> Any:
             return (4 / self.eta + self.eta) * np.sqrt(task.n_actions * t)
 
-        return None if task.adaptive else promise(task, after(task.T), "expected", after)
+        return None if task.adaptive else regret_bound(task, after(task.T), "expected", after)
 
     def snapshot(self) -> dict[str, Any]:
         return {"losses_hat": self.losses_hat}

@@ -10,7 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import LARGEST, promise
+from omdp_lib.learners.tuning import LARGEST, regret_bound
 
 UNTRIED = 1e200
 """The index of an arm that has not been played: above all others, yet finite."""
@@ -48,7 +48,7 @@ class UCB(Learner):
     settings = ("experts",)
     color = "green"
 
-    def __init__(self, scale: float = 1.0) -> None:
+    def __init__(self, *, scale: float = 1.0) -> None:
         self.scale = validate.number("scale", scale, 0, LARGEST)
 
     def start(self, task: Task) -> None:
@@ -76,7 +76,7 @@ class UCB(Learner):
         def after(t: Any) -> Any:
             return np.sqrt(A * t * (width * np.log(t) + 2)) + np.sqrt(t * log(A) / 2)
 
-        return promise(task, after(float(task.T)), "expected", after)
+        return regret_bound(task, after(float(task.T)), "expected", after)
 
     def snapshot(self) -> dict[str, Any]:
         return {"N": self.N, "mean": self.totals / np.maximum(self.N, 1), "index": self.index}

@@ -13,7 +13,7 @@ from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.game.settings.dynamics import Shadows
 from omdp_lib.learners.switching.base import running_totals
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class PolicyDartboard(Learner):
@@ -50,7 +50,9 @@ class PolicyDartboard(Learner):
     reads_transitions = True
     color = "purple"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0, redraw: bool = False) -> None:
+    def __init__(
+        self, *, eta: float | None = None, scale: float = 1.0, redraw: bool = False
+    ) -> None:
         if not isinstance(redraw, bool):
             raise ValueError(f"redraw is {redraw!r}, but it must be True or False")
         self.rate, self.redraw = Rate(eta, scale), redraw
@@ -94,7 +96,7 @@ class PolicyDartboard(Learner):
             return None
         H = 1 / (1 - task.kappa)
         value = tradeoff(log(len(self.G)), (1 / 8 + H) * task.T, self.eta)
-        return promise(task, value, "expected")
+        return regret_bound(task, value, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         G = np.broadcast_to(self.G, (len(self.G), len(self.chosen)))

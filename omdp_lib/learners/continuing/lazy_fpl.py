@@ -52,7 +52,7 @@ class LazyFPL(Learner):
     ignores_trajectory = True
     color = "green"
 
-    def __init__(self, growth: float = 1 / 3 - 0.01, scale: float = 1.0) -> None:
+    def __init__(self, *, growth: float = 1 / 3 - 0.01, scale: float = 1.0) -> None:
         self.growth = validate.number("growth", growth, 0, 1)
         self.scale = validate.number("scale", scale, 0, LARGEST)
         if growth == scale == 0:

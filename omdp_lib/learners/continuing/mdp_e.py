@@ -10,8 +10,8 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
-from omdp_lib.learners.continuing.mixing import memory_length
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.assumptions import memory_length
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 from omdp_lib.models.planners.poisson import PoissonSolver
 
 WITHOUT_MIXING = (
@@ -55,7 +55,9 @@ class MDPE(Learner):
     ignores_trajectory = True
     color = "blue"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0, feed: str = "values") -> None:
+    def __init__(
+        self, *, eta: float | None = None, scale: float = 1.0, feed: str = "values"
+    ) -> None:
         self.rate = Rate(eta, scale)
         self.feed = validate.one_of("feed", feed, ("values", "rewards"))
         if feed == "rewards":
@@ -105,7 +107,7 @@ class MDPE(Learner):
         if self.feed != "values" or task.adaptive or task.mdp.kappa >= 1:
             return None
         learning = tradeoff(log(task.n_actions), self._stability(task), self.eta)
-        return promise(task, 2 / (1 - task.mdp.kappa) + learning, "always")
+        return regret_bound(task, 2 / (1 - task.mdp.kappa) + learning, "always")
 
     def snapshot(self) -> dict[str, Any]:
         return {"q": self.q}

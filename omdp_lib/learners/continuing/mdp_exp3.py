@@ -11,9 +11,9 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
-from omdp_lib.learners.continuing.delay import Forecasts
-from omdp_lib.learners.continuing.mixing import memory_length
-from omdp_lib.learners.tuning import LARGEST, Rate, promise
+from omdp_lib.learners.assumptions import memory_length
+from omdp_lib.learners.estimators.delay import Forecasts
+from omdp_lib.learners.tuning import LARGEST, Rate, regret_bound
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.planners.poisson import PoissonSolver
 
@@ -78,6 +78,7 @@ class MDPExp3(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         gamma: float | None = None,
         delay: int | None = None,
@@ -159,7 +160,7 @@ class MDPExp3(Learner):
         if 2 * eta * N * (A / gamma + H) > alpha or lag > alpha / 2:
             return None
         per_step = gamma * H + 2 * N * A * H * eps + lag
-        return promise(task, H + N + log(A) / eta + T * per_step, "expected")
+        return regret_bound(task, H + N + log(A) / eta + T * per_step, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         """Return `nu`, `r_hat`, and `q_hat` up to a constant. All are 0 in the first N steps."""

@@ -9,9 +9,9 @@ from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
+from omdp_lib.learners.assumptions import memory_length
 from omdp_lib.learners.bandits.exp3 import Exp3
-from omdp_lib.learners.continuing.mixing import memory_length
-from omdp_lib.learners.tuning import promise
+from omdp_lib.learners.tuning import regret_bound
 from omdp_lib.models.deterministic import catching_up, routes, successors
 from omdp_lib.models.policies import deterministic_policies
 
@@ -58,7 +58,9 @@ class PolicyExp3(Learner):
     settings = ("continuing",)
     color = "indigo"
 
-    def __init__(self, batch: int | None = None, scale: float = 1.0, catch_up: bool = True) -> None:
+    def __init__(
+        self, *, batch: int | None = None, scale: float = 1.0, catch_up: bool = True
+    ) -> None:
         self.batch = None if batch is None else validate.count("batch", batch)
         self.exp3, self.catch_up = Exp3(scale=scale), catch_up
         if not catch_up:
@@ -137,4 +139,4 @@ class PolicyExp3(Learner):
         learning = self.exp3.bound(self.rounds)
         if learning is None or not self.proved or task.randomised_comparator:
             return None
-        return promise(task, self.rounds.T * self.d + self.b * learning.value, "expected")
+        return regret_bound(task, self.rounds.T * self.d + self.b * learning.value, "expected")

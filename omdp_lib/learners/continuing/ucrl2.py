@@ -9,10 +9,10 @@ from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.optimism.balls import l1_radius
-from omdp_lib.learners.optimism.extended import extended_value_iteration
-from omdp_lib.learners.optimism.visits import Visits, most_epochs
-from omdp_lib.learners.tuning import promise
+from omdp_lib.learners.confidence.balls import l1_radius
+from omdp_lib.learners.confidence.extended_value_iteration import extended_value_iteration
+from omdp_lib.learners.confidence.visits import Visits, most_epochs
+from omdp_lib.learners.tuning import regret_bound
 
 
 class UCRL2(Learner):
@@ -55,7 +55,7 @@ class UCRL2(Learner):
     settings = ("continuing",)
     color = "green"
 
-    def __init__(self, delta: float = 0.05, scale: float = 1.0, radii: str = "book") -> None:
+    def __init__(self, *, delta: float = 0.05, scale: float = 1.0, radii: str = "book") -> None:
         self.delta = validate.chance("delta", delta)
         self.scale = validate.number("scale", scale, 1e-6, 1e6)
         self.radii = validate.one_of("radii", radii, ("book", "paper"))
@@ -120,7 +120,7 @@ class UCRL2(Learner):
         if not task.stochastic or "mdp" not in vars(task) or self.guarantee(0) is None:
             return None
         value = self.guarantee(task.mdp.diameter)
-        return None if value is None else promise(task, value, "high probability")
+        return None if value is None else regret_bound(task, value, "high probability")
 
     def snapshot(self) -> dict[str, Any]:
         visits = self.visits

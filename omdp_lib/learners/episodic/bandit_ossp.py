@@ -10,8 +10,8 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
-from omdp_lib.learners.episodic.estimates import importance_weighted
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.estimators.importance_weighting import importance_weighted
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class BanditOSSP(Learner):
@@ -49,7 +49,7 @@ class BanditOSSP(Learner):
     color = "sky"
 
     def __init__(
-        self, gamma: float | None = None, eta: float | None = None, scale: float = 1.0
+        self, *, gamma: float | None = None, eta: float | None = None, scale: float = 1.0
     ) -> None:
         self.given_gamma = None if gamma is None else validate.number("gamma", gamma, 0, 1)
         self.rate = Rate(eta, scale)
@@ -85,7 +85,7 @@ class BanditOSSP(Learner):
         if task.adaptive or self.eta > self.gamma * self.alpha / A:
             return None
         local = self.gamma * T + tradeoff(log(A), (e - 2) * A * T / self.alpha, self.eta)
-        return promise(task, L * (L + 1) / 2 * local, "expected")
+        return regret_bound(task, L * (L + 1) / 2 * local, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         return {"q_hat": self.q_hat}

@@ -10,10 +10,10 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.episodic.boxes import ConfidenceBoxes
-from omdp_lib.learners.episodic.confidence import Confidence
-from omdp_lib.learners.optimism.nested import best_means
-from omdp_lib.learners.tuning import Rate, promise
+from omdp_lib.learners.confidence.bernstein import best_means
+from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.learners.tuning import Rate, regret_bound
 
 
 class DilatedPO(Learner):
@@ -60,6 +60,7 @@ class DilatedPO(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         gamma: float | None = None,
         scale: float = 1.0,
@@ -116,7 +117,7 @@ class DilatedPO(Learner):
             return None
         bonuses = e * L * (3 * self.gamma * X * A * T + 2 * self.boxes.total_doubt)
         penalty = L * (log(A) + self.confidence.delta(task) * T) / self.eta
-        return promise(task, penalty + bonuses, "expected")
+        return regret_bound(task, penalty + bonuses, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         """The last episode's estimates ``[x, a, run]``, and its plain and dilated bonuses."""

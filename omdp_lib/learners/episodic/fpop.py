@@ -10,12 +10,12 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.episodic.confidence import Confidence
-from omdp_lib.learners.optimism.balls import optimistic_values
-from omdp_lib.learners.optimism.nested import bernstein_boxes, best_means, narrowed
-from omdp_lib.learners.optimism.rows import Boxes
-from omdp_lib.learners.optimism.visits import Visits, most_epochs
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.confidence.balls import optimistic_values
+from omdp_lib.learners.confidence.bernstein import bernstein_boxes, best_means, narrowed
+from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.learners.confidence.rows import Boxes
+from omdp_lib.learners.confidence.visits import Visits, most_epochs
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class FPOP(Learner):
@@ -62,6 +62,7 @@ class FPOP(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         scale: float = 1.0,
         delta: float | None = None,
@@ -128,7 +129,9 @@ class FPOP(Learner):
         pairs, steps = task.n_states * task.n_actions, len(self.layers) * task.T
         draws = most_epochs(pairs, steps) if self.variant == "lazy" else 1
         price = self.confidence.price(task, lambda n: 4 / 3 * sqrt(2 * n * self.iota))
-        return promise(task, draws * tradeoff(self.C, pairs * steps, self.eta) + price, "expected")
+        return regret_bound(
+            task, draws * tradeoff(self.C, pairs * steps, self.eta) + price, "expected"
+        )
 
     def snapshot(self) -> dict[str, Any]:
         """Return the state of play. ``high[x, a, run]`` is the largest plausible probability of

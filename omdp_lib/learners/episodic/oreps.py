@@ -10,11 +10,11 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.episodic.estimates import importance_weighted
-from omdp_lib.learners.episodic.flows import flows_of
-from omdp_lib.learners.episodic.projection import project
-from omdp_lib.learners.episodic.warm_start import REACH, UNKNOWNS, warm_start
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.estimators.importance_weighting import importance_weighted
+from omdp_lib.learners.projection.flows import flows_of
+from omdp_lib.learners.projection.known_transitions import project
+from omdp_lib.learners.projection.warm_start import REACH, UNKNOWNS, warm_start
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 BATCH_FLOATS = 2**17
 """Episodes are projected together in arrays of about this size, which stay in cache."""
@@ -58,7 +58,7 @@ class OREPS(Learner):
     settings = ("episodic",)
     color = "purple"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -111,7 +111,7 @@ class OREPS(Learner):
         if self.bandit and task.adaptive:
             return None
         value = tradeoff(self.C, self.stability, self.eta)
-        return promise(task, value, "expected" if self.bandit else "always")
+        return regret_bound(task, value, "expected" if self.bandit else "always")
 
     def snapshot(self) -> dict[str, Any]:
         return {"omega": np.exp(self.log_omega)}

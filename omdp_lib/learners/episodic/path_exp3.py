@@ -10,8 +10,8 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
-from omdp_lib.learners.episodic.estimates import importance_weighted
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.estimators.importance_weighting import importance_weighted
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class PathExp3(Learner):
@@ -47,7 +47,7 @@ class PathExp3(Learner):
     settings = ("episodic",)
     color = "indigo"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -77,7 +77,7 @@ class PathExp3(Learner):
     def bound(self, task: Task) -> Bound | None:
         L, (X, A) = len(task.layers), task.shape
         value = tradeoff(L * log(A), L * X * A * task.T / 2, self.eta)
-        return None if task.adaptive else promise(task, value, "expected")
+        return None if task.adaptive else regret_bound(task, value, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         return {"losses": self.losses}

@@ -49,7 +49,7 @@ class PerState(Learner):
     batched = True
     settings = ("episodic",)
 
-    def __init__(self, learner: Learner, feed: str = "values") -> None:
+    def __init__(self, learner: Learner, *, feed: str = "values") -> None:
         self.learner = require_learner("learner", learner)
         self.feed = validate.one_of("feed", feed, ("values", "rewards"))
         self.name = f"PerState({learner.name})"

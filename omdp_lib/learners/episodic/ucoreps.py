@@ -10,12 +10,12 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.episodic.confidence import Confidence
-from omdp_lib.learners.episodic.plausible import PlausibleMeasures
-from omdp_lib.learners.optimism.balls import l1_radius
-from omdp_lib.learners.optimism.rows import Balls
-from omdp_lib.learners.optimism.visits import Visits
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.confidence.balls import l1_radius
+from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.learners.confidence.rows import Balls
+from omdp_lib.learners.confidence.visits import Visits
+from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 MAX_ETA = 20.0
 
@@ -59,6 +59,7 @@ class UCOREPS(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         scale: float = 1.0,
         delta: float | None = None,
@@ -94,7 +95,7 @@ class UCOREPS(Learner):
     def bound(self, task: Task) -> Bound | None:
         descent = tradeoff(self.C, len(task.layers) * task.T / 8, self.eta)
         price = self.confidence.price(task, lambda n: sqrt(2 * (n * log(2) + self.iota)))
-        return promise(task, descent + price, "expected")
+        return regret_bound(task, descent + price, "expected")
 
     def snapshot(self) -> dict[str, Any]:
         sets = {"N": self.visits.N, "radius": self.balls.radius, "epoch": self.visits.epoch}

@@ -11,11 +11,11 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.episodic.boxes import ConfidenceBoxes
-from omdp_lib.learners.episodic.confidence import Confidence
-from omdp_lib.learners.episodic.plausible import PlausibleMeasures
-from omdp_lib.learners.optimism.rows import Boxes
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.learners.confidence.rows import Boxes
+from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 LARGEST_STEP = 100.0
 """The most that ``eta / gamma`` may be: one episode lowers a log-weight by up to that much."""
@@ -66,6 +66,7 @@ class UOBREPS(Learner):
 
     def __init__(
         self,
+        *,
         eta: float | None = None,
         gamma: float | None = None,
         scale: float = 1.0,
@@ -113,7 +114,9 @@ class UOBREPS(Learner):
         C = sum(log(x * A * y) for x, y in pairwise([*sizes, 1]))
         descent = tradeoff(C, X * A * (T + iota / (2 * gamma)) / 2, self.eta)
         estimates = tradeoff(L * iota / 2, X * A * T, gamma) + L * sqrt(2 * T * iota)
-        return promise(task, descent + estimates + 2 * self.boxes.total_doubt, "high probability")
+        return regret_bound(
+            task, descent + estimates + 2 * self.boxes.total_doubt, "high probability"
+        )
 
     def snapshot(self) -> dict[str, Any]:
         """The last episode's believed occupancy, upper bound and estimates, each [x, a, run]."""

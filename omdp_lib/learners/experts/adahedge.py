@@ -9,7 +9,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import shortfall, softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import LARGEST, Rate, promise
+from omdp_lib.learners.tuning import LARGEST, Rate, regret_bound
 
 
 class AdaHedge(Learner):
@@ -39,7 +39,7 @@ class AdaHedge(Learner):
     settings = ("experts",)
     color = "orange"
 
-    def __init__(self, scale: float = 1.0) -> None:
+    def __init__(self, *, scale: float = 1.0) -> None:
         self.rate = Rate(None, scale)
 
     def start(self, task: Task) -> None:
@@ -75,7 +75,7 @@ class AdaHedge(Learner):
         def after(t: Any) -> Any:
             return np.sqrt(t * log(task.n_actions)) + 2
 
-        return promise(task, after(task.T), "always", after) if self.rate.scale == 1 else None
+        return regret_bound(task, after(task.T), "always", after) if self.rate.scale == 1 else None
 
     def snapshot(self) -> dict[str, Any]:
         return {"eta": self.eta, "gaps": self.gaps}

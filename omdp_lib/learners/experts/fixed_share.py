@@ -9,8 +9,8 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.experts.stepwise import unroll
-from omdp_lib.learners.tuning import LARGEST, Rate, promise, tradeoff
+from omdp_lib.learners.shortcuts.unroll import unroll
+from omdp_lib.learners.tuning import LARGEST, Rate, regret_bound, tradeoff
 
 
 class FixedShare(Learner):
@@ -49,6 +49,7 @@ class FixedShare(Learner):
 
     def __init__(
         self,
+        *,
         switches: int = 1,
         share: float | None = None,
         eta: float | None = None,
@@ -103,4 +104,4 @@ class FixedShare(Learner):
         return tradeoff(self.code_length(switches), self.T / 8, self.eta)
 
     def bound(self, task: Task) -> Bound | None:
-        return promise(task, self.switching_bound(0), "always")
+        return regret_bound(task, self.switching_bound(0), "always")

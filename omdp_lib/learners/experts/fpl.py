@@ -8,7 +8,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
 from omdp_lib.game.learner import CumulativeLearner
 from omdp_lib.game.protocol import Bound, Task
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class FPL(CumulativeLearner):
@@ -39,7 +39,7 @@ class FPL(CumulativeLearner):
 
     color = "green"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -53,4 +53,4 @@ class FPL(CumulativeLearner):
         return leaders(G + Z)
 
     def bound(self, task: Task) -> Bound | None:
-        return promise(task, tradeoff(1 + log(task.n_actions), task.T, self.eta), "expected")
+        return regret_bound(task, tradeoff(1 + log(task.n_actions), task.T, self.eta), "expected")

@@ -6,7 +6,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import CumulativeLearner
 from omdp_lib.game.protocol import Bound, Task
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 class Hedge(CumulativeLearner):
@@ -37,7 +37,7 @@ class Hedge(CumulativeLearner):
     color = "blue"
     deterministic = True
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -48,4 +48,4 @@ class Hedge(CumulativeLearner):
         return softmax(self.eta * G)
 
     def bound(self, task: Task) -> Bound | None:
-        return promise(task, tradeoff(log(task.n_actions), task.T / 8, self.eta), "always")
+        return regret_bound(task, tradeoff(log(task.n_actions), task.T / 8, self.eta), "always")

@@ -7,8 +7,8 @@ import numpy as np
 from omdp_lib.core.types import Array
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.experts.stepwise import unroll
-from omdp_lib.learners.tuning import Rate, promise, tradeoff
+from omdp_lib.learners.shortcuts.unroll import unroll
+from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
 def nearest_law(w: Array) -> Array:
@@ -50,7 +50,7 @@ class OGD(Learner):
     settings = ("experts",)
     color = "olive"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
@@ -74,4 +74,4 @@ class OGD(Learner):
 
     def bound(self, task: Task) -> Bound | None:
         A = task.n_actions
-        return promise(task, tradeoff((1 - 1 / A) / 2, A * task.T / 8, self.eta), "always")
+        return regret_bound(task, tradeoff((1 - 1 / A) / 2, A * task.T / 8, self.eta), "always")

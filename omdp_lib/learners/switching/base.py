@@ -8,7 +8,7 @@ from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.tuning import promise
+from omdp_lib.learners.tuning import regret_bound
 from omdp_lib.models.action_sets.base import ActionSet
 from omdp_lib.models.action_sets.subsets import Subsets
 
@@ -67,4 +67,4 @@ def promise_with_costs(
     """Return a bound that includes the switching costs, unless the adversary is adaptive."""
     if task.adaptive:
         return None
-    return promise(task.replace(switching_cost=0), value, "expected", anytime)
+    return regret_bound(task.replace(switching_cost=0), value, "expected", anytime)

@@ -45,7 +45,7 @@ class BatchedExp3(Learner):
     settings = ("experts",)
     color = "indigo"
 
-    def __init__(self, batch: int | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, batch: int | None = None, scale: float = 1.0) -> None:
         self.given = None if batch is None else validate.count("batch", batch)
         self.exp3 = Exp3(scale=scale)
 

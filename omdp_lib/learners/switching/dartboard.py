@@ -56,7 +56,9 @@ class ShrinkingDartboard(Committed):
     settings = ("experts",)
     color = "purple"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0, falling: bool = False) -> None:
+    def __init__(
+        self, *, eta: float | None = None, scale: float = 1.0, falling: bool = False
+    ) -> None:
         if not isinstance(falling, bool):
             raise ValueError(f"falling is {falling!r}, but it must be True or False")
         self.rate, self.falling = Rate(eta, scale), falling

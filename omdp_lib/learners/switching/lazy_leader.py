@@ -47,7 +47,7 @@ class LazyLeader(Committed):
     settings = ("experts", "combinatorial")
     color = "orange"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:

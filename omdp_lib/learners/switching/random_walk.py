@@ -48,7 +48,7 @@ class RandomWalkFPL(Committed):
     settings = ("experts", "combinatorial")
     color = "green"
 
-    def __init__(self, eta: float | None = None, scale: float = 1.0) -> None:
+    def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
-from omdp_lib.learners.optimism.nested import best_means
-from omdp_lib.learners.optimism.rows import Boxes
+from omdp_lib.learners.confidence.bernstein import best_means
+from omdp_lib.learners.confidence.rows import Boxes
 from omdp_lib.models.policies import as_policy
 
 CACHE_FLOATS = 2**17

@@ -4,7 +4,7 @@ import numpy as np
 
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array
-from omdp_lib.learners.optimism.rows import Boxes
+from omdp_lib.learners.confidence.rows import Boxes
 
 
 def bernstein_boxes(P_hat: Array, N: Array, iota: float) -> Boxes:

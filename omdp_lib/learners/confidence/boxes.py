@@ -6,10 +6,10 @@ import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Observation, Task
-from omdp_lib.learners.episodic.confidence import Confidence
-from omdp_lib.learners.episodic.reach import greatest_visits, require_room
-from omdp_lib.learners.optimism.nested import bernstein_boxes
-from omdp_lib.learners.optimism.visits import Visits
+from omdp_lib.learners.confidence.bernstein import bernstein_boxes
+from omdp_lib.learners.confidence.occupancy_bounds import greatest_visits, require_room
+from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.learners.confidence.visits import Visits
 
 _UPPER, _BOTH = np.array([1.0]), np.array([-1.0, 1.0])
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.learners.episodic.flows import TOLERANCE, Flows
-from omdp_lib.learners.episodic.tridiagonal import assemble
+from omdp_lib.learners.projection.flows import TOLERANCE, Flows
+from omdp_lib.learners.projection.tridiagonal import assemble
 
 UNKNOWNS = range(16, 257)
 """With fewer unknowns Newton's steps are cheap already, and with more an inverse is dear."""

@@ -8,7 +8,7 @@ import numpy as np
 from omdp_lib.core import memory
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.game.protocol import Task
-from omdp_lib.learners.optimism.rows import TINY, RowSets
+from omdp_lib.learners.confidence.rows import TINY, RowSets
 
 TOLERANCE = 1e-9
 """The projection stops when inflow and outflow agree this closely in every state."""

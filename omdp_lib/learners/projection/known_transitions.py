@@ -4,7 +4,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.learners.episodic.flows import flows_of
+from omdp_lib.learners.projection.flows import flows_of
 from omdp_lib.models.layered import LayeredMDP
 
 MAX_STEPS = 200

@@ -7,7 +7,7 @@ import numpy as np
 
 from omdp_lib.core import memory
 from omdp_lib.core.types import Array, BoolArray
-from omdp_lib.learners.episodic.tridiagonal import solve_tridiagonal
+from omdp_lib.learners.projection.tridiagonal import solve_tridiagonal
 from omdp_lib.models.layered import LayeredMDP
 
 NOWHERE = -1e300

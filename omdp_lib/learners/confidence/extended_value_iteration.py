@@ -4,7 +4,7 @@ import numpy as np
 
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
-from omdp_lib.learners.optimism.balls import optimistic_laws
+from omdp_lib.learners.confidence.balls import optimistic_laws
 from omdp_lib.models.solution import ConvergenceError
 
 EXACT_SWEEPS = 30

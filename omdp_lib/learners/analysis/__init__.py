@@ -1,0 +1,1 @@
+"""Exact calculations about a learner, in place of simulating it."""

@@ -1,0 +1,1 @@
+"""Confidence sets for unknown transitions: the counts, the sets, and optimistic plans in them."""

@@ -1,0 +1,1 @@
+"""What bandit learners in MDPs divide by, to estimate the rewards that they did not see."""

@@ -1,1 +1,0 @@
-"""What learners with unknown transitions share: counts, confidence sets and optimistic plans."""

@@ -1,0 +1,1 @@
+"""Relative-entropy projections on to occupancy measures, and their solvers."""
