@@ -107,7 +107,7 @@ def plot(chart: Chart, played: set[int]) -> "Figure":
     from omdp_lib.view.draw_marks import FONT, draw_mark
 
     bare = [replace(p, marks=[mark | {"label": ""} for mark in p.marks]) for p in chart.panels]
-    figure = draw(Chart(*bare))
+    figure = draw(bare)
     keys = {}
     for ax, panel in zip(figure.axes, chart.panels, strict=True):
         x = [T for mark in panel.marks for T in mark["x"]]

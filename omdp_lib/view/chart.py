@@ -47,12 +47,14 @@ class Chart:
 
         from omdp_lib.view.draw import ChartFigure, draw
 
-        return draw(self, pyplot.figure(FigureClass=ChartFigure, facecolor="white"))
+        return draw(self.panels, pyplot.figure(FigureClass=ChartFigure, facecolor="white"))
 
     def __repr__(self) -> str:
         return f"<Chart: {self.caption or f'{len(self.panels)} panel(s)'}>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        from omdp_lib.view.display import chart_bundle
+        from omdp_lib.view.display import failing_the_cell, mime_bundle
+        from omdp_lib.view.draw import png
 
-        return chart_bundle(self)
+        with failing_the_cell():
+            return mime_bundle(repr(self), self.to_dict(), png(self.panels))

@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -11,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.image import imsave
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 
-from omdp_lib.view.chart import Chart
 from omdp_lib.view.draw_marks import FONT, INK, LETTER, PLAIN, draw_mark
+from omdp_lib.view.panel import Panel
 
 WIDTH = 7.6
 """Inches across a figure, which is about the width of the book's text."""
@@ -37,9 +38,8 @@ class ChartFigure(Figure):
         return {"image/png": image.getvalue()}, {"image/png": {"width": 96 * self.get_figwidth()}}
 
 
-def draw(chart: Chart, figure: Figure | None = None) -> Figure:
-    """Draw `chart` on an empty `figure`, or on a new one of which pyplot knows nothing."""
-    panels = [panel.to_dict() for panel in chart.panels]
+def draw(panels: Sequence[Panel], figure: Figure | None = None) -> Figure:
+    """Draw `panels` on an empty `figure`, or on a new one of which pyplot knows nothing."""
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     figure = ChartFigure(dpi=DPI, facecolor="white") if figure is None else figure
@@ -50,7 +50,7 @@ def draw(chart: Chart, figure: Figure | None = None) -> Figure:
 
     height = rows * _ROW_HEIGHT[columns]
     for row in range(rows):
-        beside = panels[row * columns : (row + 1) * columns]
+        beside = [panel.to_dict() for panel in panels[row * columns : (row + 1) * columns]]
         axes = [figure.add_subplot(grid[row, column]) for column in range(len(beside))]
         legends = [_panel(ax, panel, room) for ax, panel in zip(axes, beside, strict=True)]
         height += max(legends) / 72
@@ -62,10 +62,10 @@ def draw(chart: Chart, figure: Figure | None = None) -> Figure:
     return figure
 
 
-def png(chart: Chart) -> bytes:
-    """Return the drawing of `chart` as a PNG file, `WIDTH` inches wide at `DPI`."""
+def png(panels: Sequence[Panel]) -> bytes:
+    """Return the drawing of `panels` as a PNG file, `WIDTH` inches wide at `DPI`."""
     # Unlike savefig, this draws once and takes no settings from the reader's rcParams.
-    canvas = FigureCanvasAgg(draw(chart))
+    canvas = FigureCanvasAgg(draw(panels))
     canvas.draw()
     image = io.BytesIO()
     imsave(image, canvas.buffer_rgba(), format="png", dpi=DPI, origin="upper")

@@ -9,19 +9,19 @@ import json
 from html import escape
 from typing import Any
 
-from omdp_lib.view.chart import Chart
-from omdp_lib.view.lab import Lab
 
-
-def chart_html(chart: Chart, png: bytes) -> str:
-    """Return a figure that shows `png` and carries `chart`."""
-    return _figure(chart, png, "")
-
-
-def lab_html(lab: Lab, chart: Chart, png: bytes, source: str) -> str:
-    """Return the figure of `lab` at its defaults, carrying its controls and its cell's `source`."""
-    spec = lab.to_dict() | {"source": source}
-    return _figure(chart, png, attribute("data-lab", spec))
+def figure_html(chart: dict[str, Any], png: bytes, lab: dict[str, Any] | None = None) -> str:
+    """Return a figure that shows `png`, and carries `chart` and the `lab` that made it."""
+    picture = base64.b64encode(png).decode()
+    data = (attribute("data-lab", lab) if lab else "") + attribute("data-chart", chart)
+    alt = escape(chart["alt"] or chart["caption"])
+    # The last two classes keep MathJax from reading the text between two prices as a formula.
+    return (
+        f'<figure class="omdp-figure tex2jax_ignore mathjax_ignore"{data}>'
+        f'<img src="data:image/png;base64,{picture}" alt="{alt}"'
+        ' style="max-width: min(100%, 50rem)">'
+        f"<figcaption>{escape(chart['caption'])}</figcaption></figure>"
+    )
 
 
 def attribute(name: str, data: Any) -> str:
@@ -29,15 +29,3 @@ def attribute(name: str, data: Any) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     quoted = escape(text, quote=False).replace("'", "&#39;")
     return f" {name}='{quoted}'"
-
-
-def _figure(chart: Chart, png: bytes, attributes: str) -> str:
-    picture = base64.b64encode(png).decode()
-    # The last two classes keep MathJax from reading the text between two prices as a formula.
-    return (
-        '<figure class="omdp-figure tex2jax_ignore mathjax_ignore"'
-        f"{attributes}{attribute('data-chart', chart.to_dict())}>"
-        f'<img src="data:image/png;base64,{picture}" alt="{escape(chart.alt or chart.caption)}"'
-        ' style="max-width: min(100%, 50rem)">'
-        f"<figcaption>{escape(chart.caption)}</figcaption></figure>"
-    )

@@ -116,9 +116,20 @@ class Lab:
         return f"<Lab: {self.title}>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        from omdp_lib.view.display import lab_bundle
+        """Run the lab at its defaults. It gets widgets, unless it is shown for the site."""
+        from omdp_lib.view import display
+        from omdp_lib.view.draw import png
 
-        return lab_bundle(self)
+        with display.failing_the_cell():
+            chart = self()
+            image = png(chart.panels)
+            spec = self.to_dict() | {"source": display.cell_text(self.function)}
+            bundle = display.mime_bundle(repr(self), chart.to_dict(), image, spec)
+            if display.building_the_book():
+                return bundle
+            from omdp_lib.view.widgets import LabWidget
+
+            return bundle | display.widget_bundle(LabWidget(self, chart, image).box)
 
 
 def lab(**controls: Control) -> Callable[[LabFunction], Lab]:

@@ -5,8 +5,9 @@ import html
 import math
 import time
 import traceback
+from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, Protocol
 
 import ipywidgets as widgets
 import numpy as np
@@ -14,13 +15,23 @@ import numpy as np
 from omdp_lib.view.chart import Chart
 from omdp_lib.view.controls import Choice, Control, LogSlider, Moves, Slider
 from omdp_lib.view.draw import WIDTH, png
-from omdp_lib.view.lab import Lab
 from omdp_lib.view.moves_widget import MovesWidget
 
 QUICK = 0.6
 """A lab that redraws within this many seconds follows a drag; a slower one waits for its end."""
 
 _MAX_WIDTH = f"{96 * WIDTH:.0f}px"
+
+
+class Runnable(Protocol):
+    """What the widgets need of a lab."""
+
+    title: str
+    controls: dict[str, Control]
+    seeded: bool
+
+    def compute(self, values: Mapping[str, Any], watch: Callable[..., None]) -> Chart:
+        """Return the chart for `values`, and tell `watch` of progress and partial charts."""
 
 
 class LabWidget:
@@ -30,7 +41,7 @@ class LabWidget:
     it, and until the kernel is idle again the front end holds back all but a control's last move.
     """
 
-    def __init__(self, lab: Lab, chart: Chart, image: bytes) -> None:
+    def __init__(self, lab: Runnable, chart: Chart, image: bytes) -> None:
         self.lab = lab
         self.seed = 0
         self.inputs = {name: _input(control) for name, control in lab.controls.items()}
@@ -87,7 +98,7 @@ class LabWidget:
         if fraction is not None and abs(fraction - self.progress.value) >= 0.05:
             self.progress.value, self.progress.layout.visibility = fraction, "visible"
         if chart is not None:
-            self.picture.value = _figure(chart, png(chart))
+            self.picture.value = _figure(chart, png(chart.panels))
 
     def _rest(self) -> None:
         self.status.value = f"Seed {self.seed}" if self.lab.seeded else ""

@@ -61,7 +61,7 @@ def check_runs(cell):
     idle = set(cell.execute().controls) - {name for run in changed for name in run["values"]}
     assert not idle, f"moving {sorted(idle)} changes nothing"
     for run in moved:
-        assert png(om.Chart(*(om.Panel(**panel) for panel in run["chart"]["panels"])))
+        assert png([om.Panel(**panel) for panel in run["chart"]["panels"]])
 
 
 @each_lab

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def drawn(*panels):
-    figure = draw(Chart(*panels))
+    figure = draw(panels)
     FigureCanvasAgg(figure).draw()
     return figure
 
@@ -77,7 +77,7 @@ def test_panel_options_reach_the_axes():
 
 def test_the_tick_at_zero_is_zero():
     for low in np.linspace(-0.9, -0.1, 9):
-        ax = draw(Chart(Panel().line([0, 1], [low, low + 1]))).axes[0]
+        ax = draw([Panel().line([0, 1], [low, low + 1])]).axes[0]
         assert "0" in [label.get_text() for label in ax.get_yticklabels()]
 
 
@@ -129,12 +129,12 @@ def test_arrows_run_from_rim_to_rim_and_through_no_node():
     ],
 )
 def test_awkward_data_are_drawn_without_complaint(panel):
-    assert imread(io.BytesIO(png(Chart(panel)))).shape[1] == WIDTH * DPI
+    assert imread(io.BytesIO(png([panel]))).shape[1] == WIDTH * DPI
 
 
 def test_drawing_leaves_matplotlib_as_it_was():
     figures, settings = pyplot.get_fignums(), dict(mpl.rcParams)
-    png(Chart(Panel().line([0, 1], [0, 1], "a")))
+    png([Panel().line([0, 1], [0, 1], "a")])
     assert pyplot.get_fignums() == figures and dict(mpl.rcParams) == settings
 
 
