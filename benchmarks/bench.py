@@ -9,8 +9,8 @@ from scipy import stats
 
 import omdp_lib as om
 from benchmarks.timing import seconds, table
-from omdp_lib.bench import statistics
-from omdp_lib.bench.statistics import Estimate
+from omdp_lib.bench.reports import statistics
+from omdp_lib.bench.reports.statistics import Estimate
 
 HORIZONS = (250, 500, 1000, 2000)
 LEARNERS = (om.Exp3, om.Exp3IX, om.UCB, om.TsallisINF)

@@ -11,11 +11,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from omdp_lib.bench.entries import entries
-from omdp_lib.bench.fitting import choose_suites
-from omdp_lib.bench.report import Report, load
+from omdp_lib.bench.reports.report import Report, load
 from omdp_lib.bench.suites import SUITES
-from omdp_lib.bench.sweeping import BASELINES, sweep
+from omdp_lib.bench.sweeps.entries import entries
+from omdp_lib.bench.sweeps.suite_choice import choose_suites
+from omdp_lib.bench.sweeps.sweep import BASELINES, sweep
 from omdp_lib.bench.userfile import find_learners, load_file
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from types import MappingProxyType
 
 from omdp_lib import instances as named
-from omdp_lib.bench.opponents import crowding, fair_coins, hidden_corridor, mirrored, shuffled
+from omdp_lib.bench.adversaries import crowding, fair_coins, hidden_corridor, mirrored, shuffled
 from omdp_lib.game.adversary import Rewards
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.settings.changing import Changing

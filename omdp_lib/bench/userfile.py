@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from omdp_lib.bench.entries import Grid, Tuned, made
+from omdp_lib.bench.sweeps.entries import Grid, Tuned, made
 from omdp_lib.game.learner import CumulativeLearner, Learner
 
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from omdp_lib.bench import library
+from omdp_lib.bench.sweeps import library
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from omdp_lib.bench import statistics
+from omdp_lib.bench.reports import statistics
 
 HORIZONS = np.array([250, 500, 1000, 2000])
 

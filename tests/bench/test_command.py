@@ -8,6 +8,7 @@ import pytest
 import omdp_lib as om
 from omdp_lib.bench import command
 from omdp_lib.bench.command import main
+from omdp_lib.game.storage import archive
 
 FILE = """
 from __future__ import annotations
@@ -102,7 +103,7 @@ def test_values_mean_what_they_say(bench, text, values):
     keeps = FILE.replace("HALF * self.eta * self.G", "self.G")
     assert bench("--learner", "Soft", "--grid", f"eta={text}", text=keeps) == 0
     made = [one["candidates"][""]["parameters"]["eta"] for one in saved().learners.values()]
-    assert made == om.game.archive.plain(values)
+    assert made == archive.plain(values)
 
 
 def test_the_report_survives_its_printing(bench, monkeypatch):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import omdp_lib as om
-from omdp_lib.bench import library, store
-from omdp_lib.bench.fingerprint import fingerprint
+from omdp_lib.bench.sweeps import library, store
+from omdp_lib.bench.sweeps.fingerprint import fingerprint
 from omdp_lib.bench.userfile import load_file
 
 FILES = {
@@ -118,7 +118,7 @@ def test_a_library_method_replaced_in_memory_counts(monkeypatch):
 
 
 def test_all_that_the_library_offers_has_a_fingerprint():
-    from omdp_lib.bench.entries import library_baselines
+    from omdp_lib.bench.sweeps.entries import library_baselines
 
     things = [entry.first for entry in library_baselines(3, tuned=False)]
     things += [one.at(20) for suite in om.bench.SUITES.values() for one in suite.instances]
@@ -180,7 +180,7 @@ def test_that_work_is_not_kept_is_said_before_it_is_done(mine, tmp_path, monkeyp
     def killed(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("omdp_lib.bench.store.spread", killed)
+    monkeypatch.setattr("omdp_lib.bench.sweeps.store.parallel_calls", killed)
     with pytest.warns(UserWarning, match="Mine is not kept"), pytest.raises(KeyboardInterrupt):
         sweep(mine("return 0.19", "return globals()['RATE']"), tmp_path / "work")
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.bench import moving
-from omdp_lib.bench.entries import library_baselines
+from omdp_lib.bench.sweeps import switching_comparator
+from omdp_lib.bench.sweeps.entries import library_baselines
 
 # If one of these fails, do not edit it: undo the change, and add a version to the suite.
 PINNED = {
@@ -100,7 +100,9 @@ def test_always_taking_the_first_action_does_not_win(name):
 
 
 def streamed(problem, rewards, switches, cuts):
-    best = moving.BestMoving(moving.choices(problem), switches, problem.switching_cost)
+    best = switching_comparator.SwitchingComparator(
+        switching_comparator.choices(problem), switches, problem.switching_cost
+    )
     for block in np.split(np.moveaxis(rewards, 0, -2), cuts, axis=-2):
         best.add(block)
     return best.total
@@ -117,7 +119,7 @@ def enumerated(gains, switches, cost):
 
 @pytest.mark.parametrize("switches", [0, 1, 2, 9])
 def test_the_switching_comparator_against_enumeration_and_best_switching(switches, monkeypatch):
-    monkeypatch.setattr(moving, "CHUNK_FLOATS", 200)
+    monkeypatch.setattr(switching_comparator, "CHUNK_FLOATS", 200)
     rng = np.random.default_rng(switches)
     long = rng.random((300, 4, 3))
     wanted = om.best_switching(long, switches).totals[-1]

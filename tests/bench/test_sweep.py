@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.bench import jobs
+from omdp_lib.bench.sweeps import jobs
 
 
 def sweep(learners, suites="experts/coins", **options):
@@ -62,7 +62,7 @@ def test_no_two_runs_share_a_stream(monkeypatch):
         return lambda t: np.zeros((len(t), 2, 1))
 
     noted = [om.bench.Instance(n, lambda T: om.Experts(om.Oblivious(start, T, 2))) for n in "ab"]
-    monkeypatch.setattr("omdp_lib.bench.sweeping.require_seeded", lambda *_: None)
+    monkeypatch.setattr("omdp_lib.bench.sweeps.sweep.require_seeded", lambda *_: None)
     for seed in (0, 1):
         tuned = om.bench.Tuned(om.Hedge, eta=[1])
         sweep(tuned, noted, runs=10, tuning_runs=5, seed=seed, baselines=())

@@ -15,7 +15,7 @@ from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Adaptive, Oblivious
 from omdp_lib.game.engine.match import Match
 from omdp_lib.game.engine.players import Copies, require_learner
-from omdp_lib.game.engine.workers import require_jobs, spread
+from omdp_lib.game.engine.workers import parallel_calls, require_jobs
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.protocol import SettingError
@@ -134,7 +134,7 @@ def _in_parallel(
     calls = [partial(_alone, *named, problem, runs, seed, record) for named in learners.items()]
     done = {}
     with progress.reporting(len(calls), "learner") as report:
-        for index, result in spread(calls, n_jobs):
+        for index, result in parallel_calls(calls, n_jobs):
             done[index] = replace(result, problem=problem)
             report(len(done) / len(calls), None)
     return Results({name: done[index] for index, name in enumerate(learners)})

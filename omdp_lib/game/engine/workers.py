@@ -1,4 +1,4 @@
-"""Spread calls over joblib's workers, which get the caller's own code along with the arguments."""
+"""Run calls on joblib's workers, which get the caller's own code along with the arguments."""
 
 import io
 import os
@@ -49,7 +49,7 @@ def is_local(module: ModuleType) -> bool:
     return not _real(file).startswith(_installed())
 
 
-def spread(calls: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[tuple[int, Any]]:
+def parallel_calls(calls: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[tuple[int, Any]]:
     """Yield the index and the value of each call, as soon as it is done."""
     if n_jobs == 1 or not calls:
         for index, call in enumerate(calls):

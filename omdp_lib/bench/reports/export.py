@@ -5,15 +5,13 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from omdp_lib.bench import layouts, statistics
-from omdp_lib.bench.cells import METRICS
-from omdp_lib.bench.table import escape
+from omdp_lib.bench.reports import figure, layouts, rows, statistics
+from omdp_lib.bench.reports.cells import METRICS, Cells
+from omdp_lib.bench.reports.table import escape
 from omdp_lib.game.storage import archive
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from omdp_lib.bench.report import Report
 
 
 def require_empty(folder: archive.File) -> Path:
@@ -24,7 +22,7 @@ def require_empty(folder: archive.File) -> Path:
     return path
 
 
-def export(report: "Report", folder: archive.File) -> None:
+def write_folder(report: Cells, folder: archive.File) -> None:
     """Do what `Report.export` describes."""
     import matplotlib
     import pandas
@@ -33,38 +31,38 @@ def export(report: "Report", folder: archive.File) -> None:
     report.save(path / "report.npz")
     metrics = [m for m in METRICS if any(m in cell.values for cell in report.cells)]
     sheets = {
-        "runs": [report.frame()],
-        "summary": [report.summary(metric) for metric in metrics],
-        "paired": [report.paired(name, metric) for name in report.own for metric in metrics],
-        "exponents": [report.exponents(metric) for metric in metrics],
-        "tuning": [report.tuning()],
-        "left_out": [report.left_out()],
+        "runs": [rows.runs(report)],
+        "summary": [rows.summary(report, metric) for metric in metrics],
+        "paired": [rows.paired(report, name, metric) for name in report.own for metric in metrics],
+        "exponents": [rows.exponents(report, metric) for metric in metrics],
+        "tuning": [rows.tuning(report)],
+        "left_out": [rows.left_out(report)],
     }
     supported = [
         q for q in (0.9, 0.95, 0.99) if report.settings["runs"] >= statistics.runs_needed(q)
     ]
-    sheets["quantiles"] = [report.quantiles(q) for q in supported]
-    for name, frames in sheets.items():
-        if filled := [frame for frame in frames if len(frame)]:
+    sheets["quantiles"] = [rows.quantiles(report, q, "realised_regret") for q in supported]
+    for name, parts in sheets.items():
+        if filled := [frame for frame in map(rows.frame, parts) if len(frame)]:
             archive.write_bytes(path / f"{name}.csv", csv(pandas.concat(filled)))
 
     for suite, instances in report.suites.items():
-        report.table(suite).save(path / f"{suite}.tex")
+        layouts.table(report, suite, "regret", None).save(path / f"{suite}.tex")
         for k, instance in enumerate(instances, 1):
             slug = re.sub(r"[^a-z0-9]+", "-", layouts.short(instance).lower()).strip("-")[:40]
-            report.table(instance).save(path / f"{suite}-{k}-{slug}.tex")
-        image = io.BytesIO()
+            table = layouts.table(report, instance, "regret", None)
+            table.save(path / f"{suite}-{k}-{slug}.tex")
+        chart, image = figure.chart(report, suite, "regret", None), io.BytesIO()
         # Many publishers refuse the Type 3 fonts that matplotlib embeds by default.
         with matplotlib.rc_context({"pdf.fonttype": 42}):
-            report.plot(suite).savefig(image, format="pdf")
+            figure.plot(report, suite, chart).savefig(image, format="pdf")
         archive.write_bytes(path / f"{suite}.pdf", image.getvalue())
-        caption = report.chart(suite).caption
-        archive.write_bytes(path / f"{suite}-caption.txt", caption.encode())
+        archive.write_bytes(path / f"{suite}-caption.txt", chart.caption.encode())
         lines = [
             r"\begin{figure}[htbp]",
             r"\centering",
             rf"\includegraphics[width=\linewidth]{{{suite}.pdf}}",
-            rf"\caption{{{escape(caption)}}}",
+            rf"\caption{{{escape(chart.caption)}}}",
             r"\end{figure}",
         ]
         archive.write_bytes(path / f"{suite}-figure.tex", "\n".join([*lines, ""]).encode())

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omdp_lib.bench import rows, statistics
-from omdp_lib.bench.cells import METRICS, Cell, Cells
-from omdp_lib.bench.statistics import BENT, SKEWED, Estimate
-from omdp_lib.bench.table import Bold, Table
+from omdp_lib.bench.reports import rows, statistics
+from omdp_lib.bench.reports.cells import METRICS, Cell, Cells
+from omdp_lib.bench.reports.statistics import BENT, SKEWED, Estimate
+from omdp_lib.bench.reports.table import Bold, Table
 
 NONE, FAILED = "–", "failed"
 TAIL = 0.9

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from omdp_lib.bench import statistics
-from omdp_lib.bench.cells import METRICS, Cell, Cells
-from omdp_lib.bench.statistics import Estimate
+from omdp_lib.bench.reports import statistics
+from omdp_lib.bench.reports.cells import METRICS, Cell, Cells
+from omdp_lib.bench.reports.statistics import Estimate
 from omdp_lib.core import validate
 
 if TYPE_CHECKING:

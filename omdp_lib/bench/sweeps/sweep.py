@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.bench.cells import Cell
-from omdp_lib.bench.entries import Entry, entries, library_baselines
-from omdp_lib.bench.fitting import choose_suites
-from omdp_lib.bench.jobs import Fault, batches
-from omdp_lib.bench.report import Report
-from omdp_lib.bench.seeding import require_seeded
-from omdp_lib.bench.store import Store
+from omdp_lib.bench.reports.cells import Cell
+from omdp_lib.bench.reports.report import Report
 from omdp_lib.bench.suites import HORIZONS, LATEST, SUITES, Instance, Suite
+from omdp_lib.bench.sweeps.entries import Entry, entries, library_baselines
+from omdp_lib.bench.sweeps.jobs import Fault, batches
+from omdp_lib.bench.sweeps.seed_check import require_seeded
+from omdp_lib.bench.sweeps.store import Store
+from omdp_lib.bench.sweeps.suite_choice import choose_suites
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Adaptive, RewardTable

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.bench.library import Opaque, package_digest
+from omdp_lib.bench.sweeps.library import Opaque, package_digest
 from omdp_lib.game.engine.workers import is_local
 
 OUTSIDE = frozenset(

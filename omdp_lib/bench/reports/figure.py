@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omdp_lib.bench import statistics
-from omdp_lib.bench.cells import METRICS, Cells
-from omdp_lib.bench.layouts import short, title
+from omdp_lib.bench.reports import statistics
+from omdp_lib.bench.reports.cells import METRICS, Cells
+from omdp_lib.bench.reports.layouts import short, title
 from omdp_lib.core import validate
 from omdp_lib.game.results import styles
 from omdp_lib.view.chart import Chart
@@ -99,13 +99,15 @@ def _order(lines: dict[str, Any]) -> dict[str, tuple[float, float]]:
     return {name: (-T[-1], mean[-1]) for name, (T, mean, _, _) in lines.items()}
 
 
-def plot(chart: Chart, played: set[int]) -> "Figure":
-    """Draw the chart with one legend for all panels, and a tick at each horizon `played`."""
+def plot(report: Cells, name: str | None, chart: Chart) -> "Figure":
+    """Draw the `chart` of `name` with one legend for all panels, and a tick at each horizon."""
     from matplotlib.ticker import NullLocator
 
     from omdp_lib.view.draw import draw
     from omdp_lib.view.draw_marks import FONT, draw_mark
 
+    instances = report.instances(name)
+    played = {cell.T for cell in report.cells if cell.instance in instances}
     bare = [replace(p, marks=[mark | {"label": ""} for mark in p.marks]) for p in chart.panels]
     figure = draw(bare)
     keys = {}

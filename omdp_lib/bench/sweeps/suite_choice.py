@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omdp_lib.bench.entries import Entry
-from omdp_lib.bench.jobs import Fault, fault
 from omdp_lib.bench.suites import LATEST, Suite
+from omdp_lib.bench.sweeps.entries import Entry
+from omdp_lib.bench.sweeps.jobs import Fault, fault
 from omdp_lib.game.engine import run
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem

@@ -9,11 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from omdp_lib.bench.fingerprint import Fingerprint, fingerprint
-from omdp_lib.bench.jobs import Fault, Job
-from omdp_lib.bench.library import Opaque, library_digest, package_digest
+from omdp_lib.bench.sweeps.fingerprint import Fingerprint, fingerprint
+from omdp_lib.bench.sweeps.jobs import Fault, Job
+from omdp_lib.bench.sweeps.library import Opaque, library_digest, package_digest
 from omdp_lib.core.types import Array
-from omdp_lib.game.engine.workers import spread
+from omdp_lib.game.engine.workers import parallel_calls
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.storage import archive
@@ -71,7 +71,7 @@ class Store:
             bar_format="{l_bar}{bar:30}| {elapsed}, about {remaining} left",
             smoothing=0,
         ) as bar:
-            for index, values in spread([jobs[k] for k in missing], self.n_jobs):
+            for index, values in parallel_calls([jobs[k] for k in missing], self.n_jobs):
                 k = missing[index]
                 done[k], path = values, paths[k]
                 if not isinstance(values, Fault):

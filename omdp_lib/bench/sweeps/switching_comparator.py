@@ -26,7 +26,7 @@ def choices(problem: Problem) -> Array | None:
     return np.unique(omega.reshape(-1, omega.shape[-1]).T, axis=0)
 
 
-class BestMoving:
+class SwitchingComparator:
     """The most that a sequence of `choices` earns with at most so many `switches`. It is exact.
 
     The sequence pays `cost` for each switch, as the learner does. Choices with no columns stand

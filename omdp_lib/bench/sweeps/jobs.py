@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.bench import moving
-from omdp_lib.bench.library import playing_digest
+from omdp_lib.bench.sweeps import switching_comparator
+from omdp_lib.bench.sweeps.library import playing_digest
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.engine import run
 from omdp_lib.game.learner import Learner
@@ -88,10 +88,12 @@ class Job:
 
     def _play(self) -> dict[str, Array]:
         problem: Any = copy.copy(self.problem)
-        choices = None if self.switches is None else moving.choices(problem)
+        choices = None if self.switches is None else switching_comparator.choices(problem)
         best, aside = None, 0.0
         if choices is not None and self.switches is not None:
-            best = moving.BestMoving(choices, min(self.switches, problem.T), problem.switching_cost)
+            best = switching_comparator.SwitchingComparator(
+                choices, min(self.switches, problem.T), problem.switching_cost
+            )
             fixed = problem.comparator()
 
             def both(rewards: Array, ends: IntArray) -> tuple[Array, Array]:

@@ -1,10 +1,13 @@
 """The data of a report: a cell for each learner, instance and horizon."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
+from omdp_lib.game.storage import archive
+
+KIND = "sweep"
 
 METRICS = {
     "regret": "Expected regret",
@@ -60,7 +63,7 @@ class Cell:
 
 
 class Cells:
-    """All the cells of a sweep, and the ways to look them up. `Report` describes the fields."""
+    """All the cells of a sweep, to be looked up and saved. `Report` describes the fields."""
 
     def __init__(
         self,
@@ -130,3 +133,24 @@ class Cells:
         names = set(self.problems if instances is None else instances)
         if not any(metric in cell.values for cell in self.cells if cell.instance in names):
             raise ValueError(f"metric is {metric!r}, but {NOT_OFFERED}")
+
+    def save(self, path: archive.File, overwrite: bool = False) -> None:
+        """Save every run with the settings, seeds and versions, without pickle. See `load`."""
+        cells = [vars(cell) | {"values": list(cell.values)} for cell in self.cells]
+        header = {
+            name: getattr(self, name) for name in ("settings", "learners", "problems", "notes")
+        }
+        arrays = {
+            f"{k}.{n}": v for k, cell in enumerate(self.cells) for n, v in cell.values.items()
+        }
+        archive.write(path, KIND, header | {"cells": cells}, arrays, overwrite)
+
+    @classmethod
+    def _rebuild(cls, header: dict[str, Any], arrays: dict[str, Any]) -> Self:
+        cells = [
+            Cell(**cell | {"values": {name: arrays[f"{k}.{name}"] for name in cell["values"]}})
+            for k, cell in enumerate(header["cells"])
+        ]
+        return cls(
+            header["settings"], header["learners"], header["problems"], cells, header["notes"]
+        )

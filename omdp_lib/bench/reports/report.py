@@ -1,11 +1,11 @@
 """What a sweep returns: the runs, their statistics as DataFrames, and saving and loading."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from omdp_lib.bench import figure, layouts, rows
-from omdp_lib.bench.cells import Cell, Cells
-from omdp_lib.bench.table import Table
+from omdp_lib.bench.reports import export, figure, layouts, rows
+from omdp_lib.bench.reports.cells import KIND, Cells
+from omdp_lib.bench.reports.table import Table
 from omdp_lib.game.results import Results
 from omdp_lib.game.storage import archive, saving
 from omdp_lib.view.chart import Chart
@@ -13,8 +13,6 @@ from omdp_lib.view.chart import Chart
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
-
-KIND = "sweep"
 
 
 class Report(Cells):
@@ -88,36 +86,11 @@ class Report(Cells):
         self, name: str | None = None, metric: str = "regret", learners: Iterable[str] | None = None
     ) -> "Figure":
         """Return that chart as a matplotlib figure with one legend. Save it as PDF or SVG."""
-        instances = self.instances(name)
-        played = {cell.T for cell in self.cells if cell.instance in instances}
-        return figure.plot(self.chart(name, metric, learners), played)
-
-    def save(self, path: archive.File, overwrite: bool = False) -> None:
-        """Save every run with the settings, seeds and versions, without pickle. See `load`."""
-        cells = [vars(cell) | {"values": list(cell.values)} for cell in self.cells]
-        header = {
-            name: getattr(self, name) for name in ("settings", "learners", "problems", "notes")
-        }
-        arrays = {
-            f"{k}.{n}": v for k, cell in enumerate(self.cells) for n, v in cell.values.items()
-        }
-        archive.write(path, KIND, header | {"cells": cells}, arrays, overwrite)
-
-    @classmethod
-    def _rebuild(cls, header: dict[str, Any], arrays: dict[str, Any]) -> Self:
-        cells = [
-            Cell(**cell | {"values": {name: arrays[f"{k}.{name}"] for name in cell["values"]}})
-            for k, cell in enumerate(header["cells"])
-        ]
-        return cls(
-            header["settings"], header["learners"], header["problems"], cells, header["notes"]
-        )
+        return figure.plot(self, name, self.chart(name, metric, learners))
 
     def export(self, folder: archive.File) -> None:
         """Fill a new or empty `folder` with the report, CSV files, LaTeX tables and PDF figures."""
-        from omdp_lib.bench.export import export
-
-        export(self, folder)
+        export.write_folder(self, folder)
 
     def __repr__(self) -> str:
         return layouts.overview(self)

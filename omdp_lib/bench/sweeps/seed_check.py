@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.bench.entries import Entry
-from omdp_lib.bench.fitting import SHORT, trial
-from omdp_lib.bench.jobs import Fault
 from omdp_lib.bench.suites import SUITES, Instance, Suite
+from omdp_lib.bench.sweeps.entries import Entry
+from omdp_lib.bench.sweeps.jobs import Fault
+from omdp_lib.bench.sweeps.suite_choice import SHORT, trial
 from omdp_lib.checker.checks import GENERATORS
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem

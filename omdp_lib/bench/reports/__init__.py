@@ -1,0 +1,1 @@
+"""What a sweep returns: its runs, their statistics, and tables, figures and files."""
