@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from omdp_lib.core import labels
 from omdp_lib.core.types import Array, BoolArray
 
 ROW_TOLERANCE = 1e-6
@@ -33,6 +34,10 @@ def refuse(name: str, values: Array, bad: BoolArray, rule: str) -> None:
 
 def floats(name: str, values: ArrayLike) -> Array:
     """Return `values` as an array of float64, which may still hold NaN."""
+    if hasattr(values, "iloc"):
+        labels.require_positional(name, values)
+    elif isinstance(values, list | tuple) and values and hasattr(values[0], "iloc"):
+        labels.require_alike(name, values)
     try:
         array = np.asarray(np.ma.filled(values, np.nan) if np.ma.is_masked(values) else values)
         if array.dtype.kind not in "biufO":

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from omdp_lib.core import validate
+from omdp_lib.core import labels, validate
 from omdp_lib.models.kernel import Kernel
 
 
@@ -20,6 +20,7 @@ def as_kernel(P: Any, actions: bool) -> Kernel:
                 "with the row x * A + a for state x and action a"
             )
         return sparse.checked(P)
+    labels.require_same_axes("P", P)
     array = validate.floats("P", P)
     X = len(array) if array.ndim else None
     validate.shaped("P", array, **({"x": X, "a": None, "y": X} if actions else {"x": X, "y": X}))

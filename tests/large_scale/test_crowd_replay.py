@@ -54,7 +54,7 @@ def test_data_frames():
         crowd.Labels(frame.assign(worker=pd.array([1, None, 3, 1, 1, 2], "Int64")))
 
 
-@pytest.mark.parametrize("names", ["worker task label", "Worker Item Label", "who item answer"])
+@pytest.mark.parametrize("names", ["worker task label", "Worker Item Label", "who item label"])
 def test_a_named_column_is_never_taken_for_another(names):
     import pandas as pd
 
@@ -65,6 +65,10 @@ def test_a_named_column_is_never_taken_for_another(names):
         assert labels.items == ["a", "b"] and labels.counts.tolist() == [[2, 0], [0, 1]]
     with pytest.raises(ValueError, match=r"columns \['x', 'y', 'z', 'time'\]"):
         crowd.Labels(frame.set_axis(list("xyz"), axis=1).assign(time=0))
+    indexed = frame.set_axis(["worker", "item", "label"], axis=1).set_index("item").assign(time=0)
+    assert crowd.Labels(indexed).items == ["a", "b"]
+    with pytest.raises(ValueError, match=r"which is which.*rename"):
+        crowd.Labels(frame.set_axis(["annotator", "image", "label"], axis=1))
     with pytest.raises(ValueError, match="same name"):
         crowd.Labels(frame.set_axis(["item", "item", "label"], axis=1))
 

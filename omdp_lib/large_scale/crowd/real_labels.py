@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core import memory, progress, validate
+from omdp_lib.core.labels import unnamed
 from omdp_lib.core.sampling import draw
 from omdp_lib.large_scale.crowd.policies import Policy, checked
 from omdp_lib.large_scale.crowd.simulation import Outcome, blank
@@ -21,9 +22,9 @@ class Labels:
     Parameters
     ----------
     rows
-        Rows ``(item, worker, label)``: a sequence, an array or a DataFrame. A column with one of
-        these names, in either case, is read as such, and the others fill the gaps in order. Ids
-        and labels are anything hashable. Not every worker need label every item. Rows count from 0.
+        Rows ``(item, worker, label)``: a sequence, an array or a DataFrame. Named columns must
+        have these names, in either case, though one of three may have another. Ids and labels are
+        anything hashable. Not every worker need label every item. Rows count from 0.
     truth
         The right labels of some or all items: a mapping, a Series, or rows ``(item, label)``.
         Without it, an item's right label is the majority of all its rows, if there is one.
@@ -151,6 +152,8 @@ def _records(name: str, rows: Any, columns: tuple[str, ...]) -> Iterable[tuple[s
     """Yield each row's place and entries, having checked that none is missing."""
     form = f"({', '.join(columns)})"
     if hasattr(rows, "columns"):
+        if {str(level).lower() for level in rows.index.names} & set(columns):
+            rows = rows.reset_index(drop=rows.index.name in rows.columns)
         rows = rows[_matched(name, rows.columns, columns)].to_numpy(object)
     elif isinstance(rows, np.ndarray) and rows.dtype.names:
         rows = rows[_matched(name, rows.dtype.names, columns)]
@@ -177,7 +180,7 @@ def _records(name: str, rows: Any, columns: tuple[str, ...]) -> Iterable[tuple[s
 
 
 def _matched(name: str, names: Iterable[Any], columns: tuple[str, ...]) -> list[Any]:
-    """Return the name that stands for each of `columns`: its namesake, or the next spare one."""
+    """Return the name that stands for each of `columns`: its namesake, or the only spare one."""
     keys = list(names)
     if len(set(keys)) < len(keys):
         raise ValueError(f"{name} has the columns {keys}, but no two may have the same name")
@@ -185,6 +188,11 @@ def _matched(name: str, names: Iterable[Any], columns: tuple[str, ...]) -> list[
     found = {column: known[column] for column in columns if column in known}
     if len(found) < len(columns) and len(keys) != len(columns):
         raise ValueError(f"{name} has the columns {keys}, but it must have ({', '.join(columns)})")
+    if len(found) < len(columns) - 1 and not unnamed(str(key).lstrip("f_") for key in keys):
+        raise ValueError(
+            f"{name} has the columns {keys}, which do not say which is which: name them "
+            f"({', '.join(columns)}), as in {name}.rename(columns={{...: {columns[0]!r}, ...}})"
+        )
     spare = (key for key in keys if key not in found.values())
     return [found[column] if column in found else next(spare) for column in columns]
 
