@@ -14,9 +14,9 @@ LARGEST = 1e100
 class Rate:
     """A learning rate: the one given, or else the theorem's, times `scale`."""
 
-    def __init__(self, eta: float | None, scale: float) -> None:
+    def __init__(self, eta: float | None, scale: float, name: str = "scale") -> None:
         self.given = None if eta is None else _moderate("eta", eta)
-        self.scale = _moderate("scale", scale)
+        self.scale = _moderate(name, scale)
 
     def __call__(self, theorem: float) -> float:
         return self.scale * (theorem if self.given is None else self.given)

@@ -42,8 +42,8 @@ def test_in_a_corridor_oreps_is_exp3_over_paths():
 
 
 def test_no_bound_outside_the_theorems():
-    assert om.run(om.BanditOSSP(scale=2), ridge(0.1, 20)).bound is None
-    assert om.run(om.BanditOSSP(scale=0.5), ridge(0.1, 20)).bound is not None
+    assert om.run(om.BanditOSSP(eta_scale=2), ridge(0.1, 20)).bound is None
+    assert om.run(om.BanditOSSP(eta_scale=0.5), ridge(0.1, 20)).bound is not None
     reacting = om.Adaptive(lambda past: np.zeros((5, 2)), 5, (5, 2))
     for learner, alpha in [(om.BanditOSSP(), 0.1), (om.OREPS(), 0.1), (om.PathExp3(), 0)]:
         problem = om.Episodic(om.instances.ridge(alpha), reacting, "bandit")

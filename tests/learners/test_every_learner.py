@@ -24,3 +24,9 @@ CASES = PLAIN + [case for cases in SPECIAL.values() for case in cases]
 def test_it_passes_check_learner(learner, options):
     assert om.check_learner(learner, **options).settings
     assert learner.batched
+
+
+@pytest.mark.parametrize("kind", [om.UCB, om.UCRL2, om.LazyFPL, om.BanditOSSP, om.DilatedPO])
+def test_scale_is_refused_where_it_would_mean_something_else(kind):
+    with pytest.raises(TypeError, match="scale"):
+        kind(scale=2)

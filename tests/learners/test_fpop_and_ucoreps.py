@@ -7,8 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.bernstein import bernstein_boxes, best_means, narrowed
-from omdp_lib.learners.confidence.rows import Boxes
+from omdp_lib.learners.confidence.boxes import Boxes, bernstein_boxes, best_means, narrowed
 
 
 def unknown(mdp, rewards, **options):
@@ -62,7 +61,7 @@ def test_fpop_plays_the_best_pair_of_a_policy_and_a_model(seed):
     corners = {
         (k, x, a): np.array(
             [
-                best_row(learner.boxes[k], x, a, np.array(v, float))
+                best_row(learner.sets.layers[k], x, a, np.array(v, float))
                 for v in vs
                 if len(set(v)) == len(v)
             ]
@@ -94,7 +93,7 @@ def test_with_one_layer_ucoreps_is_hedge():
 
 def test_ucoreps_holds_the_occupancy_of_its_policy_in_its_own_model():
     learner = om.run(om.UCOREPS(width=0.2), uneven(80)).learner
-    P = learner.p[..., 0]
+    P = learner.P[..., 0]
     model = om.LayeredMDP([P[:1], P[1:4, :, :2], P[4:, :, :1]])
     omega = model.occupancy(learner.act()[..., 0])
     np.testing.assert_allclose(omega, learner.snapshot()["omega"][..., 0], atol=1e-8)

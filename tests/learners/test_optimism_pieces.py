@@ -10,9 +10,8 @@ import omdp_lib as om
 from omdp_lib.learners.confidence import extended_value_iteration as extended
 from omdp_lib.learners.confidence.balls import (
     l1_radius,
-    optimistic_laws,
+    optimistic_rows,
     optimistic_step,
-    optimistic_values,
 )
 from omdp_lib.learners.confidence.extended_value_iteration import extended_value_iteration
 from omdp_lib.learners.confidence.visits import Visits, most_epochs
@@ -31,7 +30,8 @@ def test_the_optimistic_step_solves_the_linear_program(width):
     P = np.moveaxis(rng.multinomial(6, np.ones(width) / width, (2, 3, 4)) / 6, -1, 2)
     radius = rng.choice([0, 0.05, 0.4, 1.3, 2, 50], (2, 3, 4))
     v = rng.integers(-2, 3, (width, 4)).astype(float)
-    laws, values = optimistic_laws(P, radius, v), optimistic_values(P, radius, v)
+    laws = optimistic_rows(P, radius, v)
+    values = (laws * v).sum(2)
     assert laws.min() >= 0 and np.allclose(laws.sum(2), 1)
     assert (np.abs(laws - P).sum(2) <= radius + 1e-12).all()
     for x, a, run in np.ndindex(radius.shape):
@@ -61,7 +61,7 @@ def test_a_ball_misses_no_more_often_than_stated(width):
         errors = np.abs(rng.multinomial(n, p, 4000) / n - p).sum(1)
         radius = l1_radius(np.array(n), width, np.log(1 / 0.2))
         assert (errors > radius).mean() <= 0.2 < (errors > radius / 4).mean()
-    assert l1_radius(np.array(0), width, 1, scale=1e-3) == 2
+    assert l1_radius(np.array(0), width, 1, width=1e-3) == 2
 
 
 class Counter(om.Uniform):
@@ -100,7 +100,8 @@ def test_visits_agree_with_a_recount(episodic):
                 before, within, epochs = before + within, 0 * within, epochs + 1
         assert counter.visits.epoch[run] == epochs <= most_epochs(X * A, T * len(blocks))
         assert (counter.visits.N[..., run] == before.sum(2)).all()
-        for P_hat, (here, there) in zip(counter.visits.P_hat, blocks, strict=True):
+        layers = counter.visits.by_layer(counter.visits.P_hat)
+        for P_hat, (here, there) in zip(layers, blocks, strict=True):
             moves = before[here, :, there] + (before[here].sum(2, keepdims=True) == 0)
             assert np.allclose(P_hat[..., run], moves / moves.sum(2, keepdims=True))
             assert (counter.visits.n_successors[here] == moves.shape[2]).all()

@@ -55,23 +55,23 @@ def boxes(counts, iota):
     return [[solve(n, n.sum(2, keepdims=True), end) for n in blocks(counts)] for end in (0, 1)]
 
 
-@pytest.mark.parametrize("scale", [0.3, 2])
-def test_the_scale_of_ucb_multiplies_its_bonus(scale):
+@pytest.mark.parametrize("width", [0.3, 2])
+def test_the_width_of_ucb_multiplies_its_bonus(width):
     T = 50
-    result = om.run(om.UCB(scale=scale), om.Experts(om.instances.constant(T, [0.2, 0.6]), "bandit"))
+    result = om.run(om.UCB(width=width), om.Experts(om.instances.constant(T, [0.2, 0.6]), "bandit"))
     seen = result.learner.snapshot()
     assert seen["index"] == pytest.approx(
-        seen["mean"] + scale * (2 * log(T + 1) / seen["N"]) ** 0.5
+        seen["mean"] + width * (2 * log(T + 1) / seen["N"]) ** 0.5
     )
-    if scale > 1:
+    if width > 1:
         assert result.bound == pytest.approx(sqrt(2 * T * (32 * log(T) + 2)) + sqrt(T / 2 * log(2)))
 
 
-@pytest.mark.parametrize(("radii", "scale"), [("book", 1), ("book", 0.3), ("paper", 0.1)])
-def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, scale):
+@pytest.mark.parametrize(("radii", "width"), [("book", 1), ("book", 0.3), ("paper", 0.1)])
+def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, width):
     T, n, means = 400, 3, np.array([[0.1, 0], [0, 0.2], [0, 0.7]])
     problem = om.Continuing(om.instances.river_swim(n), om.instances.constant(T, means), "bandit")
-    learner = om.UCRL2(delta=0.1, scale=scale, radii=radii)
+    learner = om.UCRL2(delta=0.1, width=width, radii=radii)
     history = om.run(learner, problem, record=["state", "action", "policy", "snapshot"]).history
     x, a, inside = history["state"][:, 0], history["action"][:, 0], history["snapshot"]
     plans = [(t, c) for t, (c, new) in enumerate(counts_in_force(x[:-1], a[:-1], x[1:], n)) if new]
@@ -84,8 +84,8 @@ def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, scale):
             b, radius = 3.5 * log(2 * n * A * (t + 1) / 0.1), 14 * n * log(2 * A * (t + 1) / 0.1)
         q = np.full((n, A), 1 + u.max())
         for pair in zip(*N.nonzero(), strict=True):
-            p = om.optimistic_step(counts[pair][:n] / N[pair], scale * sqrt(radius / N[pair]), u)
-            q[pair] = min(1, means[pair] + scale * sqrt(b / N[pair])) + p @ u
+            p = om.optimistic_step(counts[pair][:n] / N[pair], width * sqrt(radius / N[pair]), u)
+            q[pair] = min(1, means[pair] + width * sqrt(b / N[pair])) + p @ u
         assert (q.max(1) - u).max() == pytest.approx(gain, abs=1e-9)
         assert np.ptp(q.max(1) - u) <= 1 / sqrt(T) + 1e-9
         assert (history["policy"][t, ..., 0] * q).sum(1) == pytest.approx(q.max(1))
@@ -94,7 +94,7 @@ def test_every_plan_of_ucrl2_solves_the_optimistic_equation(radii, scale):
 def test_wider_sets_raise_the_first_line_of_the_bound_of_ucrl2():
     T, problem = 9, om.Continuing(om.MDP(np.ones((1, A, 1))), om.instances.constant(9, [[0, 1]]))
     narrow, wide = (
-        om.run(om.UCRL2(delta=0.1, scale=scale), problem).learner.guarantee(3) for scale in (1, 2)
+        om.run(om.UCRL2(delta=0.1, width=width), problem).learner.guarantee(3) for width in (1, 2)
     )
     iota = log(5 * A * T / 0.1)
     first = (1 + sqrt(2)) * (sqrt(2 * iota) + 4 * sqrt(2 * (log(2) + iota))) * sqrt(A * T)

@@ -5,9 +5,10 @@ import pytest
 from scipy.optimize import minimize
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.rows import Balls, Boxes
+from omdp_lib.learners.confidence.balls import Balls
+from omdp_lib.learners.confidence.boxes import Boxes
 from omdp_lib.learners.projection.known_transitions import project
-from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
+from omdp_lib.learners.projection.unknown_transitions import MoveMeasures
 
 
 def case(seed, kind, sizes=(1, 3, 2), runs=1, width=0.3, spread=1.0, sparse=False):
@@ -16,8 +17,10 @@ def case(seed, kind, sizes=(1, 3, 2), runs=1, width=0.3, spread=1.0, sparse=Fals
     P = [rng.dirichlet(np.ones(y), (x, 2)) for x, y in shapes]
     mdp = om.LayeredMDP([rng.multinomial(2, rows) / 2 for rows in P] if sparse else P)
     problem = om.Episodic(mdp, np.zeros((1, mdp.n_states, 2)), transitions="unknown")
-    space = PlausibleMeasures(problem.task(runs, rng))
-    centre = space.pad([rows[..., None] for rows in mdp.P])
+    space = MoveMeasures(problem.task(runs, rng))
+    centre = np.zeros_like(space.uniform()[1])
+    for layer, rows in zip(mdp.layers, mdp.P, strict=True):
+        centre[layer, :, : rows.shape[2]] = rows[..., None]
     radius = width * rng.uniform(0.2, 2, centre.shape)
     box = Boxes(np.maximum(centre - radius, 0), (centre + radius) * space.real)
     sets = Balls(centre, radius[:, :, 0]) if kind == "ball" else box
@@ -89,7 +92,7 @@ def test_hard_projections_end_inside_the_set(kind, sparse, width, spread):
 @pytest.mark.parametrize("kind", ["ball", "box"])
 def test_sets_of_one_model_give_the_projection_of_known_transitions(kind):
     mdp, space, sets, log_omega, _ = case(0, kind, runs=3, width=0)
-    P = space.pad([rows[..., None] for rows in mdp.P])
+    P = sets.centre if kind == "ball" else sets.low
     found, _ = space.project(log_omega, P, sets)
     np.testing.assert_allclose(np.exp(found), np.exp(project(mdp, log_omega)), atol=1e-8)
 

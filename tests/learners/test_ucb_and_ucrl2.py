@@ -38,12 +38,12 @@ def test_only_iid_adversaries_declare_it():
 
 
 def test_ucb_has_a_bound_only_under_its_theorem():
-    def bound(rewards, scale=1, **options):
-        return om.run(om.UCB(scale=scale), om.Experts(rewards, "bandit", **options)).bound
+    def bound(rewards, width=1, **options):
+        return om.run(om.UCB(width=width), om.Experts(rewards, "bandit", **options)).bound
 
     coins = instances.coins(20)
-    assert 0 < bound(coins) < bound(coins, scale=2)
-    assert bound(coins, scale=0.9) is None
+    assert 0 < bound(coins) < bound(coins, width=2)
+    assert bound(coins, width=0.9) is None
     assert bound(coins, switching_cost=1) is None
     for rewards in (coins.sample(), instances.switching(20), om.Adaptive(lambda _: [0, 1], 20, 2)):
         assert bound(rewards) is None
@@ -54,7 +54,7 @@ def test_ucrl2_has_a_bound_only_under_its_theorem():
     result = om.run(om.UCRL2(), problem)
     assert result.bound == result.learner.guarantee(problem.mdp.diameter) > 0
     assert result.bound_kind == "high probability"
-    for learner in (om.UCRL2(scale=0.9), om.UCRL2(radii="paper")):
+    for learner in (om.UCRL2(width=0.9), om.UCRL2(radii="paper")):
         assert om.run(learner, problem).bound is None
     changing = om.Continuing(problem.mdp, instances.switching(20, (4, 2)))
     trap = om.Continuing(om.MDP([[[0, 1]], [[0, 1]]]), instances.constant(20, [[1], [0]]))
@@ -78,21 +78,21 @@ def test_the_papers_radii():
     assert learner.widths(np.array(9.0), 50) == pytest.approx(wanted)
 
 
-@pytest.mark.parametrize("scale", [1e-6, 1e-2, 1e6])
+@pytest.mark.parametrize("width", [1e-6, 1e-2, 1e6])
 @pytest.mark.parametrize("seed", range(4))
-def test_ucrl2_plans_in_periodic_and_disconnected_mdps(scale, seed):
+def test_ucrl2_plans_in_periodic_and_disconnected_mdps(width, seed):
     rng = np.random.default_rng(seed)
     mdp = om.MDP(np.eye(6)[rng.integers(6, size=(6, 2))])
     problem = om.Continuing(mdp, instances.iid(600, rng.integers(3, size=(6, 2)) / 2), "bandit")
-    gain = om.run(om.UCRL2(scale=scale), problem, runs=4).learner.gain
+    gain = om.run(om.UCRL2(width=width), problem, runs=4).learner.gain
     assert ((gain >= 0) & (gain <= 1 + 600**-0.5)).all()
 
 
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [
-        (lambda: om.UCB(scale=-1), "scale is -1"),
-        (lambda: om.UCRL2(scale=0), "scale is 0"),
+        (lambda: om.UCB(width=-1), "width is -1"),
+        (lambda: om.UCRL2(width=0), "width is 0"),
         (lambda: om.UCRL2(delta=2), "delta is 2"),
         (lambda: om.UCRL2(radii="wide"), "radii is 'wide'"),
         (lambda: instances.river_swim(1), "n_states is 1"),

@@ -39,7 +39,7 @@ def test_with_one_state_mdpe_is_hedge():
 
 
 def test_lazy_fpl_plans_at_the_start_of_each_phase():
-    played = policies(om.LazyFPL(growth=1, scale=0), MDP, REWARDS)[..., 0]
+    played = policies(om.LazyFPL(growth=1, noise=0), MDP, REWARDS)[..., 0]
     for begin, end in [(1, 3), (3, 6), (6, 10), (10, 15), (15, 21), (21, 28)]:
         assert (played[begin:end] == MDP.solve(REWARDS[:begin].mean(0)).policy).all()
 
@@ -96,7 +96,7 @@ def test_the_fork_has_the_mixing_time_asked_for(tau):
         (lambda: om.MDPE(eta=-1), "eta"),
         (lambda: om.MDPE(feed="q"), "feed"),
         (lambda: om.LazyFPL(growth=2), "growth"),
-        (lambda: om.LazyFPL(scale=np.nan), "scale"),
+        (lambda: om.LazyFPL(noise=np.nan), "noise"),
         (lambda: om.instances.continuing_fork(-1), "mixing_time"),
         (lambda: om.instances.continuing_fork_rewards(9, gap=0.5), "gap"),
         (lambda: om.instances.seasons(9, length=0), "length"),

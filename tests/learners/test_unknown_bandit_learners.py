@@ -8,7 +8,7 @@ from scipy.optimize import linprog, minimize
 from scipy.special import kl_div
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.occupancy_bounds import BanditBoxes
 from omdp_lib.learners.confidence.parameters import Confidence
 
 
@@ -90,7 +90,7 @@ class Watcher(om.Learner):
         self.mdp, self.width = mdp, width
 
     def start(self, task):
-        self.task, self.boxes = task, ConfidenceBoxes(task, Confidence(0.5, self.width))
+        self.task, self.boxes = task, BanditBoxes(task, Confidence(0.5, self.width))
         self.missed, self.wrong = np.zeros((2, task.runs), bool)
 
     def act(self):
@@ -130,7 +130,7 @@ def test_a_step_of_uobreps_is_the_projection_that_a_generic_solver_finds():
     widths = [P.shape[2] for P in mdp.P]
 
     def measure():
-        padded = np.exp(learner.log_omega[:, :, None, 1]) * learner.model[..., 1]
+        padded = np.exp(learner.log_omega[:, :, None, 1]) * learner.P[..., 1]
         return np.hstack(
             [padded[k, :, :n].ravel() for k, n in zip(mdp.layers, widths, strict=True)]
         )
@@ -173,7 +173,7 @@ def test_the_dilated_bonus_is_the_most_that_a_plausible_model_pays():
     assert np.allclose(learner.q_hat[..., 1][pairs] * (upper[pairs] + gamma), [3, 2.25, 1.5, 0.75])
 
 
-@pytest.mark.parametrize("learner", [om.UOBREPS(), om.DilatedPO(scale=10)], ids=["UOB", "PO"])
+@pytest.mark.parametrize("learner", [om.UOBREPS(), om.DilatedPO(eta_scale=10)], ids=["UOB", "PO"])
 def test_it_beats_uniform_play_with_no_map(learner):
     problem = hidden(om.instances.ridge(), om.instances.ridge_rewards(600))
     results = om.compare({"learner": learner, "uniform": om.Uniform()}, problem, runs=4)
@@ -209,7 +209,7 @@ def test_the_bounds_are_the_theorems_and_hold_only_under_their_conditions():
         )
         assert om.run(kind(), problem).bound is not None
         assert om.run(kind(width=0.5), problem).bound is None
-    for outside in ({"scale": 2}, {"bonus": 0.5}, {"eta": 0.1}):
+    for outside in ({"eta_scale": 2}, {"bonus": 0.5}, {"eta": 0.1}):
         assert om.run(om.DilatedPO(**outside), problem).bound is None
     reacting = hidden(mdp, om.Adaptive(lambda past: np.ones((X, A)), T, (X, A)))
     assert om.run(om.DilatedPO(), reacting).bound is None

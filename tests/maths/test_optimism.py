@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.balls import optimistic_laws
+from omdp_lib.learners.confidence.balls import optimistic_rows
 
 T, X, A, DELTA, RUNS = 4000, 3, 2, 0.05, 8
 IOTA, THETA = log(5 * X * A * T / DELTA), 1 / sqrt(T)
@@ -76,7 +76,7 @@ def test_each_step_obeys_the_decomposition(game):
             inside[k][t - 1] for k in ("u", "gain", "N", "P_hat", "radius")
         )
         x, a = result.history["state"][t], result.history["action"][t]
-        hoped = optimistic_laws(P_hat, radius, u)[x, a, :, runs]
+        hoped = optimistic_rows(P_hat, radius, u)[x, a, :, runs]
         wishful = ((hoped - mdp.P[x, a]) * u.T).sum(1)
         assert (wishful <= span * radius[x, a, runs]).all()
         bonus = np.sqrt(IOTA / (2 * np.maximum(N[x, a, runs], 1)))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.bernstein import bernstein_boxes
+from omdp_lib.learners.confidence.boxes import bernstein_boxes
 
 SIZES, A = [1, 3, 2, 3], 2
 X, L = sum(SIZES), len(SIZES)

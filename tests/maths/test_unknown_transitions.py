@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom
 
 import omdp_lib as om
-from omdp_lib.learners.confidence.bernstein import bernstein_boxes, best_means
+from omdp_lib.learners.confidence.boxes import bernstein_boxes, best_means
 
 SIZES = np.array([1, 3, 2, 4])
 AFTER = np.repeat([3, 2, 1, 0], SIZES)[:, None]

@@ -43,6 +43,8 @@ from omdp_lib.learners.switching.random_walk import RandomWalkFPL
 SCALES = (0.25, 1.0, 4.0, 16.0)
 """The multiples of a theorem's tuning among which a tuned baseline chooses."""
 
+MULTIPLIERS = ("scale", "eta_scale", "width", "noise")
+
 _BASELINES = (
     *(FollowTheLeader, Hedge, AdaHedge, FPL, OGD, ShrinkingDartboard, RandomWalkFPL, LazyLeader),
     *(UCB, Exp3, Exp3IX, TsallisINF, BatchedExp3),
@@ -164,12 +166,12 @@ def library_baselines(switches: int | None, tuned: bool) -> list[Entry]:
         lambda scale=1.0: FixedShare(switches=switches or 1, scale=scale),
         *_BASELINES,
     ]
-    return entries(
-        "baselines",
-        [
-            Tuned(make, scale=SCALES)
-            if tuned and "scale" in inspect.signature(make).parameters
-            else make()
-            for make in makers
-        ],
-    )
+    return entries("baselines", [_tuned(make) if tuned else make() for make in makers])
+
+
+def _tuned(make: Callable[..., Learner]) -> Tuned | Learner:
+    """Return the grid of `SCALES` for the first of the `MULTIPLIERS` that `make` takes, if any."""
+    for name in MULTIPLIERS:
+        if name in inspect.signature(make).parameters:
+            return Tuned(make, **{name: SCALES})
+    return make()

@@ -26,7 +26,7 @@ class UCB(Learner):
 
     Parameters
     ----------
-    scale
+    width
         Multiplies the bonus, and its square multiplies the 8. Below 1 there is no bound, and
         0 gives the greedy rule.
 
@@ -48,8 +48,8 @@ class UCB(Learner):
     settings = ("experts",)
     color = "green"
 
-    def __init__(self, *, scale: float = 1.0) -> None:
-        self.scale = validate.number("scale", scale, 0, LARGEST)
+    def __init__(self, *, width: float = 1.0) -> None:
+        self.width = validate.number("width", width, 0, LARGEST)
 
     def start(self, task: Task) -> None:
         self.N = np.zeros((task.n_actions, task.runs))
@@ -65,16 +65,16 @@ class UCB(Learner):
         self.N[played] += 1
         self.totals[played] += observation.reward
         n = np.maximum(self.N, 1)
-        bonus = self.scale * np.sqrt(2 * log(observation.t + 1) / n)
+        bonus = self.width * np.sqrt(2 * log(observation.t + 1) / n)
         self.index = np.where(self.N > 0, self.totals / n + bonus, UNTRIED)
 
     def bound(self, task: Task) -> Bound | None:
-        if not task.stochastic or self.scale < 1:
+        if not task.stochastic or self.width < 1:
             return None
-        A, width = task.n_actions, 8 * self.scale**2
+        A, c = task.n_actions, 8 * self.width**2
 
         def after(t: Any) -> Any:
-            return np.sqrt(A * t * (width * np.log(t) + 2)) + np.sqrt(t * log(A) / 2)
+            return np.sqrt(A * t * (c * np.log(t) + 2)) + np.sqrt(t * log(A) / 2)
 
         return regret_bound(task, after(float(task.T)), "expected", after)
 

@@ -1,27 +1,61 @@
-"""L1 balls around empirical laws: their radii, and the most hopeful law inside them."""
+"""L1 balls around empirical transitions: their radii, and the optimistic rows inside them."""
 
+from collections.abc import Callable
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
+from omdp_lib.game.protocol import Task
+from omdp_lib.learners.confidence.sets import ConfidenceSets
 
 
-def l1_radius(N: Array, n_successors: int | IntArray, iota: float, scale: float = 1.0) -> Array:
-    """Return the radii ``scale * sqrt(2 (n_successors ln 2 + iota) / N)``. Unchecked.
+class Balls(NamedTuple):
+    """The distributions within L1 distance ``radius[x, a, run]`` of ``centre[x, a, y, run]``."""
 
-    At scale 1, one ball misses the true row with probability at most ``exp(-iota)``, so
+    centre: Array
+    radius: Array
+
+
+class LatestBalls(ConfidenceSets):
+    """The balls of the current epoch, whose radii are ``radius(N, n_successors)``."""
+
+    def __init__(self, task: Task, radius: Callable[[Array, IntArray], Array]) -> None:
+        super().__init__(task)
+        self._states, self._radius = task.layers, radius
+        self.renew()
+
+    def renew(self) -> None:
+        visits = self.visits
+        self.rows = Balls(visits.P_hat, self._radius(visits.N, visits.n_successors))
+
+    def best_means(self, k: int, v: Array) -> Array:
+        states = self._states[k]
+        centre, radius = self.rows.centre[states, :, : len(v)], self.rows.radius[states]
+        return np.einsum("xayr,yr->xar", optimistic_rows(centre, radius, v), v)
+
+
+def l1_radius(N: Array, n_successors: int | IntArray, iota: float, width: float = 1.0) -> Array:
+    """Return the radii ``width * sqrt(2 (n_successors ln 2 + iota) / N)``. Unchecked.
+
+    At width 1, one ball misses the true row with probability at most ``exp(-iota)``, so
     ``iota = ln(X A T / delta)`` covers all pairs at all times with probability ``1 - delta``.
-    An unvisited pair gets at least 2, the whole simplex, whatever the scale.
+    An unvisited pair gets at least 2, the whole simplex, whatever the width.
     """
-    radius = scale * np.sqrt(2 * (n_successors * log(2) + iota) / np.maximum(N, 1))
+    radius = width * np.sqrt(2 * (n_successors * log(2) + iota) / np.maximum(N, 1))
     return np.where(N > 0, radius, np.maximum(radius, 2))
 
 
-def optimistic_laws(P_hat: Array, radius: Array, v: Array) -> Array:
-    """Return the laws within `radius` of `P_hat` under which `v` has the largest mean. Unchecked.
+def fpop_radius(N: Array, n_successors: IntArray, iota: float) -> Array:
+    """Return the radii ``sqrt(2 n_successors iota / N)`` of FPOP's paper, or 2 where N is 0."""
+    return np.where(N > 0, np.sqrt(2 * n_successors * iota / np.maximum(N, 1)), 2)
+
+
+def optimistic_rows(P_hat: Array, radius: Array, v: Array) -> Array:
+    """Return the rows within `radius` of `P_hat` under which `v` has the largest mean. Unchecked.
 
     The shapes are ``P_hat[..., y, run]``, ``radius[..., run]`` and ``v[y, run]``, and the
     result is shaped like `P_hat`.
@@ -33,25 +67,20 @@ def optimistic_laws(P_hat: Array, radius: Array, v: Array) -> Array:
     np.minimum(np.maximum(below, 0.0, out=below), 1.0, out=below)
     below[..., -1, :] = 1.0
     below[..., 1:, :] = below[..., 1:, :] - below[..., :-1, :]
-    laws = np.empty(below.shape)
-    laws[worst_first] = below
-    return laws
-
-
-def optimistic_values(P_hat: Array, radius: Array, v: Array) -> Array:
-    """Return the means ``[..., run]`` of `v` under `optimistic_laws`. Unchecked."""
-    return np.einsum("...yr,yr->...r", optimistic_laws(P_hat, radius, v), v)
+    rows = np.empty(below.shape)
+    rows[worst_first] = below
+    return rows
 
 
 def optimistic_step(p_hat: ArrayLike, radius: float, v: ArrayLike) -> Array:
-    """Return a law p that maximises ``p @ v`` among those with ``sum(abs(p - p_hat)) <= radius``.
+    """Return a distribution p that maximises ``p @ v``, given ``sum(abs(p - p_hat)) <= radius``.
 
     Parameters
     ----------
     p_hat : array [y]
-        The law at the centre of the ball.
+        The distribution at the centre of the ball.
     radius
-        At least 0. From 2 on, the ball holds every law.
+        At least 0. From 2 on, the ball holds every distribution.
     v : array [y]
         The value of each successor.
 
@@ -64,4 +93,4 @@ def optimistic_step(p_hat: ArrayLike, radius: float, v: ArrayLike) -> Array:
     validate.shaped("p_hat", centre, y=None)
     validate.shaped("v", values, y=len(centre))
     radii = np.array([validate.number("radius", radius, 0)])
-    return optimistic_laws(centre[:, None], radii, values[:, None])[:, 0]
+    return optimistic_rows(centre[:, None], radii, values[:, None])[:, 0]

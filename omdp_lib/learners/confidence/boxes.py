@@ -1,59 +1,93 @@
-"""The plausible models of a bandit learner, and the occupancies that they allow."""
+"""Boxes around empirical transitions, from Bernstein's inequality, and the best means in them."""
 
-from math import log, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
+from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array
-from omdp_lib.game.protocol import Observation, Task
-from omdp_lib.learners.confidence.bernstein import bernstein_boxes
-from omdp_lib.learners.confidence.occupancy_bounds import greatest_visits, require_room
-from omdp_lib.learners.confidence.parameters import Confidence
-from omdp_lib.learners.confidence.visits import Visits
-
-_UPPER, _BOTH = np.array([1.0]), np.array([-1.0, 1.0])
+from omdp_lib.game.protocol import Task
+from omdp_lib.learners.confidence.sets import ConfidenceSets
 
 
-class ConfidenceBoxes:
-    """The plausible models of each run, renewed whenever a count doubles.
+class Boxes(NamedTuple):
+    """The distributions between ``low[x, a, y, run] >= 0`` and ``high[x, a, y, run]``."""
+
+    low: Array
+    high: Array
+
+
+class BernsteinBoxes(ConfidenceSets):
+    """The `bernstein_boxes` of the current epoch or, if `nested`, their intersection over epochs.
 
     Attributes
     ----------
-    iota
-        ``ln(10 X^2 A T / delta)``. At full width, the chance that the boxes ever miss the true
-        model is at most ``delta / 5``.
+    rows
+        The `Boxes` of all pairs, padded like ``Visits.P_hat``.
     layers
         The `Boxes` of each layer.
-    total_doubt
-        At full width, a bound on the sum, over episodes and states, of the most by which a
-        plausible model misjudges the chance of a visit. It fails with probability ``delta / 5``.
     """
 
-    def __init__(self, task: Task, confidence: Confidence) -> None:
-        X, A, L, T = task.n_states, task.n_actions, len(task.layers), task.T
-        require_room([layer.stop - layer.start for layer in task.layers], A, task.runs)
-        self.iota = iota = log(10 * X * X * A * T) - log(confidence.delta(task))
-        self.total_doubt = 32 * L * X * sqrt(A * T * iota) + 155 * L * X**3 * A * iota**2
-        self.visits, self._states, self._width = Visits(task), task.layers, confidence.width
-        self._renew()
+    def __init__(self, task: Task, iota: float, nested: bool = False) -> None:
+        super().__init__(task)
+        self._iota, self._nested = iota, nested
+        self._real = 1.0 * (self.visits.P_hat > 0)
+        self.rows = Boxes(0 * self._real, self._real)
+        self.renew()
 
-    def add(self, observation: Observation) -> bool:
-        """Count an episode, and tell whether the boxes of some run have been renewed."""
-        renewed = bool(self.visits.add(observation).any())
-        if renewed:
-            self._renew()
-        return renewed
+    def renew(self) -> None:
+        low, high = bernstein_boxes(self.visits.P_hat, self.visits.N, self._iota)
+        latest = Boxes(low, high * self._real)
+        self.rows = narrowed(self.rows, latest) if self._nested else latest
+        self.layers = list(map(Boxes, *map(self.visits.by_layer, self.rows)))
 
-    def upper(self, policy: Array) -> Array:
-        """Return the upper occupancy bound ``[x, a, run]`` of a policy."""
-        return policy * greatest_visits(policy, self.layers, _UPPER)[0, :, None]
+    def best_means(self, k: int, v: Array) -> Array:
+        return best_means(self.layers[k], v)
 
-    def lower_and_upper(self, policy: Array) -> tuple[Array, Array]:
-        """Return the least and the greatest plausible occupancy ``[x, a, run]`` of a policy."""
-        both = greatest_visits(policy, self.layers, _BOTH)
-        return -policy * both[0, :, None], policy * both[1, :, None]
 
-    def _renew(self) -> None:
-        level, N = self._width**2 * self.iota, self.visits.N
-        layers = zip(self._states, self.visits.P_hat, strict=True)
-        self.layers = [bernstein_boxes(P_hat, N[states], level) for states, P_hat in layers]
+def bernstein_boxes(P_hat: Array, N: Array, iota: float) -> Boxes:
+    """Return the rows p with ``|p - P_hat| <= sqrt(2 p iota / N) + iota / (3 N)`` in every entry.
+
+    The shapes are ``P_hat[x, a, y, run]`` and ``N[x, a, run]``, unchecked. One entry of one box
+    misses the truth with probability at most ``2 exp(-iota)``. An unvisited pair allows any row.
+    """
+    N = N[:, :, None]
+    u = iota / np.maximum(N, 1)
+    # Each side of the inequality is a quadratic in the square root of p.
+    low = np.maximum(np.sqrt(P_hat + u / 6) - np.sqrt(u / 2), 0) ** 2
+    high = np.minimum(np.sqrt(P_hat + 5 * u / 6) + np.sqrt(u / 2), 1) ** 2
+    return Boxes(np.where(N > 0, low, 0.0), np.where(N > 0, high, 1.0))
+
+
+def narrowed(old: Boxes, new: Boxes) -> Boxes:
+    """Return the intersections, or the `new` box where no distribution is in both.
+
+    That happens only if one of the two has missed the truth.
+    """
+    low, high = np.maximum(old.low, new.low), np.minimum(old.high, new.high)
+    meet = ((low <= high).all(2) & (low.sum(2) <= 1) & (high.sum(2) >= 1))[:, :, None]
+    return Boxes(np.where(meet, low, new.low), np.where(meet, high, new.high))
+
+
+def best_means(boxes: Boxes, v: Array) -> Array:
+    """Return ``[x, a, ..., run]``, the largest mean of ``v[y, ..., run]`` over a box.
+
+    Examples
+    --------
+    >>> row = lambda *p: np.reshape(p, (1, 1, -1, 1))
+    >>> box = Boxes(row(0.1, 0.2, 0.1), row(0.5, 0.9, 0.5))
+    >>> best_means(box, np.array([[0.0], [1.0], [3.0]])).round(6)
+    array([[[1.9]]])
+    """
+    X, A, Y, runs = boxes.low.shape
+    order, ranked = v.argsort(axis=0), np.sort(v, axis=0)
+    # With the pairs last, putting the successors in order copies whole rows.
+    rows = order * runs + np.arange(runs)
+    low, high = (ends.reshape(X * A, Y * runs).T for ends in (boxes.low, boxes.high))
+    # The worst j successors keep their lower limits, or what the others have no room for.
+    below = accumulate(low.take(rows[:-1], 0))
+    room = accumulate(high.take(rows[:0:-1], 0))[::-1]
+    np.maximum(below, np.subtract(1, room, out=room), out=below)
+    below *= (ranked[1:] - ranked[:-1])[..., None]
+    means = ranked[-1, ..., None] - np.add.reduce(below)
+    return means.reshape(-1, X * A).T.reshape(X, A, *v.shape[1:])

@@ -4,7 +4,7 @@ import numpy as np
 
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
-from omdp_lib.learners.confidence.balls import optimistic_laws
+from omdp_lib.learners.confidence.balls import optimistic_rows
 from omdp_lib.models.solution import ConvergenceError
 
 EXACT_SWEEPS = 30
@@ -14,7 +14,7 @@ MAX_SWEEPS = 20_000
 
 
 def extended_value_iteration(
-    r: Array, P_hat: Array, radius: Array, u: Array, tolerance: float, runs: IntArray | None = None
+    r: Array, P_hat: Array, radius: Array, u: Array, tolerance: float
 ) -> tuple[Array, Array, Array]:
     """Return an optimistic ``policy[x, a, run]``, its values ``u[x, run]`` and ``gain[run]``.
 
@@ -22,22 +22,20 @@ def extended_value_iteration(
     within `tolerance`, starting from the `u` given. The gain is the largest of these rises: no
     policy earns more in the long run from ``r[x, a, run]``, in any model whose rows lie within
     ``radius[x, a, run] > 0`` of ``P_hat[x, a, y, run]``. The arguments are unchecked.
-    If `runs` is given, it picks from `P_hat` the runs that the other arrays have.
 
     Raises
     ------
     ConvergenceError
         If there are no such values after `MAX_SWEEPS` sweeps.
     """
-    # A ball of radius 2 holds every law, so all such pairs share one row, the last.
+    # A ball of radius 2 holds every distribution, so all such pairs share one row, the last.
     x, a = np.nonzero(radius.min(2) < 2)
     row = np.full(r.shape[:2], -1)
     row[x, a] = np.arange(len(x))
     centres, radii = np.zeros((len(x) + 1, *u.shape)), np.full((len(x) + 1, u.shape[1]), 2.0)
-    runs = np.arange(u.shape[1]) if runs is None else runs
-    centres[:-1], radii[:-1] = P_hat[x[:, None], a[:, None], :, runs].swapaxes(1, 2), radius[x, a]
+    centres[:-1], radii[:-1] = P_hat[x, a], radius[x, a]
     for sweep in range(MAX_SWEEPS):
-        P = optimistic_laws(centres, radii, u)
+        P = optimistic_rows(centres, radii, u)
         q = r + np.einsum("kyr,yr->kr", P, u)[row]
         rise = np.maximum.reduce(q, 1) - u
         gain = np.maximum.reduce(rise)
@@ -51,14 +49,14 @@ def extended_value_iteration(
     raise ConvergenceError(
         f"extended value iteration has not converged after {MAX_SWEEPS:,} sweeps: the gains of "
         f"the states differ by {np.ptp(rise, axis=0).max():.3g}, and the tolerance is "
-        f"{tolerance:.3g}. The least radius is {radius.min():.3g}; a larger scale widens it"
+        f"{tolerance:.3g}. The least radius is {radius.min():.3g}; a larger width widens it"
     )
 
 
 def _bias(actions: IntArray, r: Array, P: Array, row: IntArray) -> Array:
     """Solve ``gain + h = r + P h`` under ``actions[x, run]``, with ``h[0] = 0``.
 
-    A pair's law is ``P[row[x, a], y, run]``.
+    A pair's row is ``P[row[x, a], y, run]``.
     Every optimistic row gives the best state some mass, so the chain has one recurrent class
     and the solution is unique.
     """

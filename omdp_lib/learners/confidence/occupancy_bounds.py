@@ -1,19 +1,52 @@
-"""The least and the greatest chance of visiting a state, over a box of transition models."""
+"""The least and the greatest probability of visiting a state, over a box of transition models."""
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import log, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
-from omdp_lib.learners.confidence.bernstein import best_means
-from omdp_lib.learners.confidence.rows import Boxes
+from omdp_lib.game.protocol import Task
+from omdp_lib.learners.confidence.boxes import BernsteinBoxes, Boxes, best_means
+from omdp_lib.learners.confidence.parameters import Confidence
 from omdp_lib.models.policies import as_policy
 
 CACHE_FLOATS = 2**17
 """Targets are taken a few at a time, in arrays of about this size."""
+
+
+class BanditBoxes(BernsteinBoxes):
+    """The confidence sets of the bandit learners, with the occupancies that they allow.
+
+    Attributes
+    ----------
+    iota
+        ``ln(10 X^2 A T / delta)``. At full width, the probability that the boxes ever miss the
+        true model is at most ``delta / 5``.
+    Gamma
+        At full width, a bound on the sum, over episodes and states, of the most by which a
+        plausible model misjudges the probability of a visit. It fails with probability
+        ``delta / 5``.
+    """
+
+    def __init__(self, task: Task, confidence: Confidence) -> None:
+        X, A, L, T = task.n_states, task.n_actions, len(task.layers), task.T
+        require_room([layer.stop - layer.start for layer in task.layers], A, task.runs)
+        self.iota = iota = log(10 * X * X * A * T) - log(confidence.delta(task))
+        self.Gamma = 32 * L * X * sqrt(A * T * iota) + 155 * L * X**3 * A * iota**2
+        super().__init__(task, confidence.width**2 * iota)
+
+    def upper(self, policy: Array) -> Array:
+        """Return the upper occupancy bound ``[x, a, run]`` of a policy."""
+        return policy * greatest_visits(policy, self.layers, np.array([1.0]))[0, :, None]
+
+    def lower_and_upper(self, policy: Array) -> tuple[Array, Array]:
+        """Return the least and the greatest plausible occupancy ``[x, a, run]`` of a policy."""
+        both = greatest_visits(policy, self.layers, np.array([-1.0, 1.0]))
+        return -policy * both[0, :, None], policy * both[1, :, None]
 
 
 def greatest_visits(policy: Array, boxes: Sequence[Boxes], sign: Array) -> Array:

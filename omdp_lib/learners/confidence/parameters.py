@@ -20,17 +20,17 @@ class Confidence:
         """Return the probability of failure on this task."""
         return 1 / task.T if self.given is None else self.given
 
-    def price(self, task: Task, spread: Callable[[int], float]) -> float:
+    def optimism_error(self, task: Task, epsilon: Callable[[int], float]) -> float:
         """Return a bound on the expected regret that comes from planning in the wrong model.
 
         At width 1, every plausible row with n successors and N visits must lie within L1 distance
-        ``spread(n) / sqrt(N)`` of the estimate. Narrower sets have no guarantee: the price is inf.
+        ``epsilon(n) / sqrt(N)`` of the estimate. Narrower sets have no guarantee, and get inf.
         """
         if self.width < 1:
             return float("inf")
         sizes = [layer.stop - layer.start for layer in task.layers]
         L, A, T = len(sizes), task.n_actions, task.T
         errors = sum(
-            (L - 1 - k) * spread(sizes[k + 1]) * sqrt(sizes[k] * A * T) for k in range(L - 1)
+            (L - 1 - k) * epsilon(sizes[k + 1]) * sqrt(sizes[k] * A * T) for k in range(L - 1)
         )
         return (1 + sqrt(2)) * self.width * errors + self.delta(task) * L * T

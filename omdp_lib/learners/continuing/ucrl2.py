@@ -23,14 +23,14 @@ class UCRL2(Learner):
 
     Its regret is of order ``D X sqrt(A T)``, where D is the diameter. Play never reads the MDP,
     but the bound needs D. So `bound` is None unless it is shown the MDP, the adversary is
-    declared `stochastic`, and the radii are the book's at a scale of at least 1.
+    declared `stochastic`, and the radii are the book's at a `width` of at least 1.
     ``result.learner.guarantee(D)`` evaluates the theorem for any D.
 
     Parameters
     ----------
     delta
         The probability that the bound may fail.
-    scale
+    width
         Multiplies bonuses and radii. Values well below 1 often learn sooner, with no guarantee.
     radii
         With ``iota = ln(5 X A T / delta)``, ``"book"`` has the bonus ``sqrt(iota / (2 N))`` and
@@ -55,50 +55,49 @@ class UCRL2(Learner):
     settings = ("continuing",)
     color = "green"
 
-    def __init__(self, *, delta: float = 0.05, scale: float = 1.0, radii: str = "book") -> None:
+    def __init__(self, *, delta: float = 0.05, width: float = 1.0, radii: str = "book") -> None:
         self.delta = validate.chance("delta", delta)
-        self.scale = validate.number("scale", scale, 1e-6, 1e6)
+        self.width = validate.number("width", width, 1e-6, 1e6)
         self.radii = validate.one_of("radii", radii, ("book", "paper"))
 
     def start(self, task: Task) -> None:
         self.X, self.A, self.T = X, A, T = task.n_states, task.n_actions, task.T
         self.iota = log(5 * X * A * T) - log(self.delta)
-        self.visits = Visits(task)
+        self.visits, self.runs = Visits(task), np.arange(task.runs)
         self.totals, self.policy, self.radius = (np.zeros((X, A, task.runs)) for _ in range(3))
         self.u, self.gain = np.zeros((X, task.runs)), np.zeros(task.runs)
-        self.plan(np.arange(task.runs), t=1)
+        self.plan(self.runs, t=1)
 
     def act(self) -> Array:
         return self.policy
 
     def update(self, observation: Observation) -> None:
-        (ended,) = self.visits.add(observation).nonzero()
-        np.add.at(self.totals.ravel(), self.visits.pairs, observation.reward)
-        if len(ended):
-            self.plan(ended, observation.t + 1)
-
-    def held_for(self, trial: Observation) -> int:
-        return self.visits.steps_left(trial)
+        x, a = observation.state, observation.action
+        np.add.at(self.totals, (x, a, self.runs), observation.reward)
+        new_epoch = self.visits.add(observation)
+        if new_epoch.any():
+            self.plan(self.runs[new_epoch], observation.t + 1)
 
     def plan(self, runs: IntArray, t: int) -> None:
         """Choose the policy of the epoch that these runs start at step t."""
-        N, totals, u = (array.take(runs, -1) for array in (self.visits.N, self.totals, self.u))
+        N, P_hat = self.visits.N[..., runs], self.visits.P_hat[..., runs]
+        r_hat = self.totals[..., runs] / np.maximum(N, 1)
         bonus, radius = self.widths(N, t)
-        r = np.where(N > 0, np.minimum(totals / np.maximum(N, 1) + bonus, 1), 1)
-        P_hat, tolerance = self.visits.P_hat[0], 1 / sqrt(self.T)
-        plan = extended_value_iteration(r, P_hat, radius, u, tolerance, runs)
-        self.policy[..., runs], self.u[:, runs], self.gain[runs] = plan
-        self.radius[..., runs] = radius
+        r = np.where(N > 0, np.minimum(r_hat + bonus, 1), 1)
+        theta = 1 / sqrt(self.T)
+        policy, u, gain = extended_value_iteration(r, P_hat, radius, self.u[:, runs], theta)
+        self.policy[..., runs], self.radius[..., runs] = policy, radius
+        self.u[:, runs], self.gain[runs] = u, gain
 
     def widths(self, N: Array, t: int) -> tuple[Array, Array]:
         """Return the bonuses and the radii at step t, for pairs with N visits."""
         X, A, n = self.X, self.A, np.maximum(N, 1)
         if self.radii == "book":
             bonus = np.sqrt(self.iota / (2 * n))
-            return self.scale * bonus, l1_radius(N, X, self.iota, self.scale)
+            return self.width * bonus, l1_radius(N, X, self.iota, self.width)
         iota = log(2 * A * t) - log(self.delta)
         bonus, radius = np.sqrt(3.5 * (iota + log(X)) / n), np.sqrt(14 * X * iota / n)
-        return self.scale * bonus, np.where(N > 0, self.scale * radius, 2)
+        return self.width * bonus, np.where(N > 0, self.width * radius, 2)
 
     def guarantee(self, diameter: float) -> float | None:
         """Return the started learner's bound for i.i.d. rewards in an MDP of this diameter.
@@ -106,11 +105,11 @@ class UCRL2(Learner):
         With probability ``1 - delta`` it bounds the realised regret against all stationary
         policies. It is None if the theorem does not cover the parameters or the diameter is inf.
         """
-        if self.scale < 1 or self.radii != "book" or diameter == np.inf:
+        if self.width < 1 or self.radii != "book" or diameter == np.inf:
             return None
         X, A, T, iota = self.X, self.A, self.T, self.iota
         span = (1 + 1 / sqrt(T)) * validate.number("diameter", diameter, 0)
-        widths = self.scale * (sqrt(2 * iota) + span * sqrt(2 * (X * log(2) + iota)))
+        widths = self.width * (sqrt(2 * iota) + span * sqrt(2 * (X * log(2) + iota)))
         learning = (1 + sqrt(2)) * widths * sqrt(X * A * T)
         noise = (span + 1) * sqrt(T * iota / 2)
         against_gain = learning + noise + span * most_epochs(X * A, T) + sqrt(T)
@@ -124,5 +123,5 @@ class UCRL2(Learner):
 
     def snapshot(self) -> dict[str, Any]:
         visits = self.visits
-        sets = {"N": visits.N, "P_hat": visits.P_hat[0], "radius": self.radius}
+        sets = {"N": visits.N, "P_hat": visits.P_hat, "radius": self.radius}
         return sets | {"u": self.u, "gain": self.gain, "epoch": visits.epoch}

@@ -28,7 +28,7 @@ class BanditOSSP(Learner):
         ``sqrt(A ln(A) / ((e - 1) alpha T))``, gives ``L (L + 1) sqrt((e - 1) T A ln(A) / alpha)``.
     eta
         The learning rate, which layer l divides by ``L - l``. The default is ``gamma * alpha / A``.
-    scale
+    eta_scale
         Multiplies the rate and leaves the exploration alone, so above 1 it forfeits the bound.
 
     References
@@ -49,10 +49,10 @@ class BanditOSSP(Learner):
     color = "sky"
 
     def __init__(
-        self, *, gamma: float | None = None, eta: float | None = None, scale: float = 1.0
+        self, *, gamma: float | None = None, eta: float | None = None, eta_scale: float = 1.0
     ) -> None:
         self.given_gamma = None if gamma is None else validate.number("gamma", gamma, 0, 1)
-        self.rate = Rate(eta, scale)
+        self.rate = Rate(eta, eta_scale, "eta_scale")
         if gamma == 0 and eta is None:
             raise ValueError("gamma is 0, so the default rate gamma * alpha / A is 0 too: give eta")
 

@@ -10,8 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.confidence.bernstein import best_means
-from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.occupancy_bounds import BanditBoxes
 from omdp_lib.learners.confidence.parameters import Confidence
 from omdp_lib.learners.tuning import Rate, regret_bound
 
@@ -31,7 +30,7 @@ class DilatedPO(Learner):
         The learning rate. The default is ``min(1 / (4 L^3), 1 / sqrt(L X A T))``.
     gamma
         The implicit exploration. The default is ``2 eta L``.
-    scale
+    eta_scale
         Multiplies the rate and leaves the exploration alone, so above 1 it forfeits the bound.
     width
         Multiplies the size of the boxes, which are those of `UOBREPS`.
@@ -63,18 +62,18 @@ class DilatedPO(Learner):
         *,
         eta: float | None = None,
         gamma: float | None = None,
-        scale: float = 1.0,
+        eta_scale: float = 1.0,
         width: float = 1.0,
         bonus: float = 1.0,
         delta: float | None = None,
     ) -> None:
-        self.rate = Rate(eta, scale)
+        self.rate = Rate(eta, eta_scale, "eta_scale")
         self.given_gamma = None if gamma is None else validate.number("gamma", gamma, 1e-100, 1e100)
         self.bonus = validate.number("bonus", bonus, 0, 1e100)
         self.confidence = Confidence(delta, width)
 
     def start(self, task: Task) -> None:
-        self.boxes = ConfidenceBoxes(task, self.confidence)
+        self.boxes = BanditBoxes(task, self.confidence)
         self.layers, self.runs = task.layers, np.arange(task.runs)
         X, A, L = task.n_states, task.n_actions, len(task.layers)
         self.eta = self.rate(min(1 / (4 * L**3), 1 / sqrt(L * X * A * task.T)))
@@ -95,7 +94,7 @@ class DilatedPO(Learner):
         cost = L * (3 * gamma + upper - lower) / (upper + gamma)
         self.b = self.bonus * (self.policy * cost).sum(1)
         self.B = self.dilated(self.b)
-        self.totals += self.B - self.q_hat
+        self.totals = self.totals + self.B - self.q_hat
         self.boxes.add(observation)
 
     def dilated(self, b: Array) -> Array:
@@ -104,18 +103,15 @@ class DilatedPO(Learner):
         for k in reversed(range(L - 1)):
             here, there = self.layers[k], self.layers[k + 1]
             ahead = (self.policy[there] * B[there]).sum(1)
-            B[here] += (1 + 1 / L) * best_means(self.boxes.layers[k], ahead)
+            B[here] += (1 + 1 / L) * self.boxes.best_means(k, ahead)
         return B
 
     def bound(self, task: Task) -> Bound | None:
         X, A, L, T = task.n_states, task.n_actions, len(task.layers), task.T
-        as_proved = (
-            self.confidence.width == self.bonus == 1 and type(self).dilated is DilatedPO.dilated
-        )
         stable = self.eta <= 1 / (4 * L**3) and self.gamma >= 2 * self.eta * L
-        if task.adaptive or not (as_proved and stable):
+        if task.adaptive or not (stable and self.confidence.width == self.bonus == 1):
             return None
-        bonuses = e * L * (3 * self.gamma * X * A * T + 2 * self.boxes.total_doubt)
+        bonuses = e * L * (3 * self.gamma * X * A * T + 2 * self.boxes.Gamma)
         penalty = L * (log(A) + self.confidence.delta(task) * T) / self.eta
         return regret_bound(task, penalty + bonuses, "expected")
 

@@ -1,5 +1,6 @@
 """UC-O-REPS: mirror descent on the occupancy measures of all plausible models."""
 
+from functools import partial
 from math import log, sqrt
 from typing import Any
 
@@ -10,11 +11,9 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.confidence.balls import l1_radius
+from omdp_lib.learners.confidence.balls import LatestBalls, l1_radius
 from omdp_lib.learners.confidence.parameters import Confidence
-from omdp_lib.learners.confidence.rows import Balls
-from omdp_lib.learners.confidence.visits import Visits
-from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
+from omdp_lib.learners.projection.unknown_transitions import MoveMeasures
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 MAX_ETA = 20.0
@@ -69,34 +68,27 @@ class UCOREPS(Learner):
 
     def start(self, task: Task) -> None:
         X, A, T, L = task.n_states, task.n_actions, task.T, len(task.layers)
-        self.visits, self.measures = Visits(task), PlausibleMeasures(task)
-        self.C = sum(log(P[..., 0].size) for P in self.visits.P_hat)
-        self.eta = self.rate(sqrt(8 * self.C / (L * T)))
-        validate.number("eta, times scale,", self.eta, 0, MAX_ETA)
         self.iota = log(X * A * T) - log(self.confidence.delta(task))
-        self.log_omega, self.p = self.measures.uniform()
-        self.refresh_sets()
+        radius = partial(l1_radius, iota=self.iota, width=self.confidence.width)
+        self.balls, self.measures = LatestBalls(task, radius), MoveMeasures(task)
+        self.eta = self.rate(sqrt(8 * self.measures.entropy / (L * T)))
+        validate.number("eta, times scale,", self.eta, 0, MAX_ETA)
+        self.log_omega, self.P = self.measures.uniform()
 
     def act(self) -> Array:
         return softmax(self.log_omega, axis=1)
 
     def update(self, observation: Observation) -> None:
-        tilted = self.log_omega + self.eta * observation.rewards
-        if self.visits.add(observation).any():
-            self.refresh_sets()
-        self.log_omega, self.p = self.measures.project(tilted, self.p, self.balls)
-
-    def refresh_sets(self) -> None:
-        """Bring the balls up to date. Those of a run whose epoch goes on do not change."""
-        visits = self.visits
-        radius = l1_radius(visits.N, visits.n_successors, self.iota, self.confidence.width)
-        self.balls = Balls(self.measures.pad(visits.P_hat), radius)
+        self.balls.add(observation)
+        stepped = self.log_omega + self.eta * observation.rewards
+        self.log_omega, self.P = self.measures.project(stepped, self.P, self.balls.rows)
 
     def bound(self, task: Task) -> Bound | None:
-        descent = tradeoff(self.C, len(task.layers) * task.T / 8, self.eta)
-        price = self.confidence.price(task, lambda n: sqrt(2 * (n * log(2) + self.iota)))
-        return regret_bound(task, descent + price, "expected")
+        descent = tradeoff(self.measures.entropy, len(task.layers) * task.T / 8, self.eta)
+        U = self.confidence.optimism_error(task, lambda n: sqrt(2 * (n * log(2) + self.iota)))
+        return regret_bound(task, descent + U, "expected")
 
     def snapshot(self) -> dict[str, Any]:
-        sets = {"N": self.visits.N, "radius": self.balls.radius, "epoch": self.visits.epoch}
-        return sets | {"omega": np.exp(self.log_omega), "P": self.p}
+        visits = self.balls.visits
+        sets = {"N": visits.N, "radius": self.balls.rows.radius, "epoch": visits.epoch}
+        return sets | {"omega": np.exp(self.log_omega), "P": self.P}

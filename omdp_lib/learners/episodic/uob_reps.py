@@ -1,7 +1,6 @@
 """UOB-REPS: mirror descent on plausible occupancy measures, with bandit feedback."""
 
-from itertools import pairwise
-from math import log, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,9 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.confidence.boxes import ConfidenceBoxes
+from omdp_lib.learners.confidence.occupancy_bounds import BanditBoxes
 from omdp_lib.learners.confidence.parameters import Confidence
-from omdp_lib.learners.confidence.rows import Boxes
-from omdp_lib.learners.projection.unknown_transitions import PlausibleMeasures
+from omdp_lib.learners.projection.unknown_transitions import MoveMeasures
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 LARGEST_STEP = 100.0
@@ -22,7 +20,7 @@ LARGEST_STEP = 100.0
 
 
 class UOBREPS(Learner):
-    """O-REPS over all plausible models, dividing each loss by an upper bound on its chance.
+    """O-REPS over all plausible models, dividing each loss by an upper occupancy bound.
 
     It needs neither the transitions nor the rewards off its walk. With
     ``iota = ln(10 X^2 A T / delta)``, and with probability ``1 - delta``, realised regret against
@@ -78,14 +76,13 @@ class UOBREPS(Learner):
         self.confidence = Confidence(delta, width)
 
     def start(self, task: Task) -> None:
-        self.boxes = ConfidenceBoxes(task, self.confidence)
+        self.boxes = BanditBoxes(task, self.confidence)
         X, A, L, given = task.n_states, task.n_actions, len(task.layers), self.given_gamma
         self.eta = self.rate(sqrt(L * self.boxes.iota / (X * A * task.T)))
         self.gamma = self.eta if given is None else self.rate.scale * given
         validate.number("eta / gamma", self.eta / self.gamma, 0, LARGEST_STEP)
-        self.measures, self.runs = PlausibleMeasures(task), np.arange(task.runs)
-        self.log_omega, self.model = self.measures.uniform()
-        self.sets = self._padded_boxes()
+        self.measures, self.runs = MoveMeasures(task), np.arange(task.runs)
+        self.log_omega, self.P = self.measures.uniform()
 
     def act(self) -> Array:
         self.policy = softmax(self.log_omega, axis=1)
@@ -93,35 +90,26 @@ class UOBREPS(Learner):
 
     def update(self, observation: Observation) -> None:
         walk = observation.state, observation.action, self.runs
-        self.belief, self.u = np.exp(self.log_omega), self.chance()
-        self.loss_hat = np.zeros_like(self.u)
-        self.loss_hat[walk] = (1 - observation.reward) / (self.u[walk] + self.gamma)
-        if self.boxes.add(observation):
-            self.sets = self._padded_boxes()
+        self.belief, self.upper = np.exp(self.log_omega), self.denominator()
+        self.loss_hat = np.zeros_like(self.upper)
+        self.loss_hat[walk] = (1 - observation.reward) / (self.upper[walk] + self.gamma)
+        self.boxes.add(observation)
         stepped = self.log_omega - self.eta * self.loss_hat
-        self.log_omega, self.model = self.measures.project(stepped, self.model, self.sets)
+        self.log_omega, self.P = self.measures.project(stepped, self.P, self.boxes.rows)
 
-    def chance(self) -> Array:
+    def denominator(self) -> Array:
         """Return what stands in for the unknown occupancy ``[x, a, run]``: its upper bound."""
         return self.boxes.upper(self.policy)
 
     def bound(self, task: Task) -> Bound | None:
-        if self.confidence.width != 1 or type(self).chance is not UOBREPS.chance:
+        if self.confidence.width != 1:
             return None
         X, A, L, T = task.n_states, task.n_actions, len(task.layers), task.T
         iota, gamma = self.boxes.iota, self.gamma
-        sizes = [layer.stop - layer.start for layer in task.layers]
-        C = sum(log(x * A * y) for x, y in pairwise([*sizes, 1]))
-        descent = tradeoff(C, X * A * (T + iota / (2 * gamma)) / 2, self.eta)
+        descent = tradeoff(self.measures.entropy, X * A * (T + iota / (2 * gamma)) / 2, self.eta)
         estimates = tradeoff(L * iota / 2, X * A * T, gamma) + L * sqrt(2 * T * iota)
-        return regret_bound(
-            task, descent + estimates + 2 * self.boxes.total_doubt, "high probability"
-        )
+        return regret_bound(task, descent + estimates + 2 * self.boxes.Gamma, "high probability")
 
     def snapshot(self) -> dict[str, Any]:
         """The last episode's believed occupancy, upper bound and estimates, each [x, a, run]."""
-        return {"belief": self.belief, "upper": self.u, "loss_hat": self.loss_hat}
-
-    def _padded_boxes(self) -> Boxes:
-        pad, boxes = self.measures.pad, self.boxes.layers
-        return Boxes(pad([box.low for box in boxes]), pad([box.high for box in boxes]))
+        return {"belief": self.belief, "upper": self.upper, "loss_hat": self.loss_hat}

@@ -1,6 +1,5 @@
 """The relative-entropy projection on to the occupancy measures of all plausible models."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,9 @@ import numpy as np
 from omdp_lib.core import memory
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.game.protocol import Task
-from omdp_lib.learners.confidence.rows import TINY, RowSets
+from omdp_lib.learners.confidence.balls import Balls
+from omdp_lib.learners.confidence.boxes import Boxes
+from omdp_lib.learners.projection.rows import TINY, nearest_rows
 
 TOLERANCE = 1e-9
 """The projection stops when inflow and outflow agree this closely in every state."""
@@ -37,10 +38,10 @@ class _Point(NamedTuple):
     groups: list[BoolArray]
 
 
-class PlausibleMeasures:
+class MoveMeasures:
     """Measures ``omega(x, a, y)`` on the moves of a layered MDP whose transitions are unknown.
 
-    A measure is kept as two arrays, ``log_omega[x, a, run]`` and the laws ``p[x, a, y, run]``,
+    A measure is kept as two arrays, ``log_omega[x, a, run]`` and the rows ``p[x, a, y, run]``,
     and is ``exp(log_omega) * p``. Here y is counted within the next layer, and rows are padded
     with zeros to the widest layer.
 
@@ -48,6 +49,8 @@ class PlausibleMeasures:
     ----------
     real : array [x, 1, y, 1]
         True where y is a successor and not padding.
+    entropy
+        That of the `uniform` measure: the sum over the layers of the logarithm of their moves.
     """
 
     def __init__(self, task: Task) -> None:
@@ -55,6 +58,7 @@ class PlausibleMeasures:
         self._sizes = np.array([layer.stop - layer.start for layer in self.layers])
         self._firsts = np.array([layer.start for layer in self.layers])
         widths = np.repeat([*self._sizes[1:], 1], self._sizes)[:, None]
+        self.entropy = float(np.log(self._sizes * A * widths[self._firsts, 0]).sum())
         y = np.arange(widths.max())
         numbers = X * task.runs * (3 * X + 4 * A * (len(y) + 2) ** 2)
         memory.require(numbers, "the projection", "use fewer states or runs")
@@ -69,22 +73,15 @@ class PlausibleMeasures:
         self._entries = (run + near).ravel()
         self._cells = ((run + near)[..., None] * (X + 1) + near[:, None]).ravel()
 
-    def pad(self, rows: Sequence[Array]) -> Array:
-        """Join one array ``[x, a, y, run]`` for each layer, such as ``Visits.P_hat``."""
-        padded = np.zeros(self._shape)
-        for layer, block in zip(self.layers, rows, strict=True):
-            padded[layer, :, : block.shape[2]] = block
-        return padded
-
     def uniform(self) -> tuple[Array, Array]:
         """Return the measure that is uniform on the moves of each layer."""
         p = np.broadcast_to(self.real / self.real.sum(2, keepdims=True), self._shape).copy()
         return self._normalised(np.zeros_like(p[:, :, 0])), p
 
-    def project(self, log_omega: Array, p: Array, sets: RowSets) -> tuple[Array, Array]:
+    def project(self, log_omega: Array, p: Array, sets: Balls | Boxes) -> tuple[Array, Array]:
         """Return the nearest measure that conserves flow and has every row in `sets`.
 
-        Given values v, each row ``w = p * exp(v(y))`` is replaced by the nearest law p' of its
+        Given values v, each row ``w = p * exp(v(y))`` is replaced by the nearest row p' of its
         set, and the pair's mass is multiplied by ``exp(-KL(p' || w) - v(x))``. The right v
         minimises the convex function ``v(x0) + total mass``, whose gradient is inflow minus
         outflow. Newton's method finds it, halving any step that does not descend.
@@ -120,20 +117,20 @@ class PlausibleMeasures:
         totals = np.logaddexp.reduceat(np.logaddexp.reduce(log_omega, 1), self._firsts)
         return log_omega - totals.repeat(self._sizes, 0)[:, None]
 
-    def _dual(self, v: Array, log_omega: Array, p: Array, sets: RowSets) -> _Point:
+    def _dual(self, v: Array, log_omega: Array, p: Array, sets: Balls | Boxes) -> _Point:
         ahead = v[self._successor][:, None]
         top = ahead.max(2, keepdims=True, where=self.real, initial=-np.inf)
         w = np.maximum(p, FLOOR) * np.exp((ahead - top) * self.real) * self.real
         total = w.sum(2, keepdims=True)
         w = np.maximum(w / total, TINY)
-        nearest, groups = sets.nearest(w)
+        nearest, groups = nearest_rows(w, sets)
         divergence = (nearest * np.log(np.maximum(nearest, TINY) / w)).sum(2)
         log_omega = log_omega + (np.log(total) + top)[:, :, 0] - divergence - v[:-1, None]
         omega = np.exp(log_omega)
         return _Point(v[0] + omega.sum((0, 1)), log_omega, omega, nearest, groups)
 
     def _moves(self, point: _Point) -> Array:
-        """Return ``[run, x, a, y]``: each pair's law, and then -1 for the state that it leaves."""
+        """Return ``[run, x, a, y]``: each pair's row, and then -1 for the state that it leaves."""
         X, A, Y, runs = point.p.shape
         moves = np.empty((runs, X, A, Y + 1))
         moves[..., :Y], moves[..., Y] = point.p.transpose(3, 0, 1, 2), -1

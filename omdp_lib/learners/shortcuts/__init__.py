@@ -1,1 +1,3 @@
 """Ways to play many rounds at once, with the results of the learners' own rules."""
+
+from omdp_lib.learners.shortcuts import ucrl2 as ucrl2
