@@ -38,7 +38,7 @@ def test_trials_play_the_same_walk_as_single_steps(runs, radii):
             return super().held_for(trial)
 
     quick, plain = (
-        om.run(cls(scale=0.2, radii=radii), river(1500), runs, record=WALK)
+        om.run(cls(width=0.2, radii=radii), river(1500), runs, record=WALK)
         for cls in (Counting, Stepwise)
     )
     assert quick.learner.trials > 10 and same_walks(quick, plain)
