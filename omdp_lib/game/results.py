@@ -16,6 +16,7 @@ from omdp_lib.game.storage import archive, saving
 from omdp_lib.view.chart import Chart
 from omdp_lib.view.palette import DASHES, PALETTE
 from omdp_lib.view.panel import Panel
+from omdp_lib.view.rounding import rounded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -164,7 +165,7 @@ class Results(Mapping[str, Result]):
             label = f"{name} (at most)" if bracketed else name
             bound = result.bound if bounds and curve.endswith("regret") else None
             if bound is not None and bound > _most_regret(problem) and not panel.ylog:
-                label, bound = f"{label} (bound {bound:.2g}, vacuous)", None
+                label, bound = f"{label} (bound {rounded(bound, 2)}, vacuous)", None
             panel.line(result.t, values.mean(1), label, color, dash, _band(values, band))
             if bound is None:
                 continue
@@ -182,7 +183,8 @@ class Results(Mapping[str, Result]):
         if any(mark.get("band") for mark in panel.marks):
             shaded = "95% confidence intervals" if band == "mean" else "the middle 90% of the runs"
             caption += f" Bands show {shaded}."
-        ends = (f"{name} ends at {getattr(r, curve)[-1].mean():.4g}" for name, r in self.items())
+        last = {name: getattr(result, curve)[-1].mean() for name, result in self.items()}
+        ends = (f"{name} ends at {rounded(value, 4)}" for name, value in last.items())
         return Chart(panel, caption=caption, alt=f"{CURVES[curve]} over time: {'; '.join(ends)}.")
 
     def plot(self, curve: str = "regret", **options: Any) -> "Figure":

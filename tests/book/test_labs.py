@@ -2,12 +2,14 @@
 
 import ast
 import builtins
+import re
 import subprocess
 import symtable
 import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
 import omdp_lib as om
@@ -38,7 +40,33 @@ def check_text(cell):
     assert last == cell.name and cell.source.rstrip()[-1] != ";", "the cell must end on the lab"
 
 
+def in_view(panel, mark):
+    """Tell for each point of a mark whether the panel's fixed limits leave it in view."""
+    places = {mark["axis"]: mark["at"]} if mark["kind"] == "rule" else mark
+    outside = np.array([False])
+    for axis in "xy":
+        if panel[f"{axis}lim"] and axis in places:
+            low, high = sorted(panel[f"{axis}lim"])
+            at = np.array(places[axis], float)
+            outside = outside | (at < low - 1e-9) | (at > high + 1e-9)
+    return ~outside
+
+
+def check_nothing_is_hidden(chart, values):
+    """A line may leave fixed axes in part, if a sentence of the caption says so by its label."""
+    told = [part for part in chart["caption"].split(". ") if "off the chart" in part]
+    for panel in chart["panels"]:
+        for mark in panel["marks"]:
+            shown, label = in_view(panel, mark), mark["label"]
+            excused = mark["kind"] == "line" and label and any(label in part for part in told)
+            assert shown.any() if excused else shown.all(), f"the axes hide {label!r} at {values}"
+
+
 def check_chart(chart, values):
+    check_nothing_is_hidden(chart, values)
+    labels = [mark["label"] for panel in chart["panels"] for mark in panel["marks"]]
+    words = [chart["caption"], chart["alt"], *labels, *(p["title"] for p in chart["panels"])]
+    assert not re.search(r"\de[+-]\d", " ".join(words)), f"a number such as 1e+03 at {values}"
     assert chart["caption"].strip() and chart["alt"].strip(), f"no caption or no alt at {values}"
     for panel in chart["panels"]:
         assert panel["marks"], f"an empty panel at {values}"
@@ -102,6 +130,17 @@ def test_a_sound_lab_is_found_and_passes(tmp_path):
     check_runs(cell)
 
 
+def test_a_caption_excuses_a_line_that_is_partly_off_the_chart():
+    def chart(y, label):
+        panel = om.Panel(ylim=(0, 1)).line([0, 1], y, label)
+        return om.Chart(panel, caption="Slow is flat. Fast runs off the chart.").to_dict()
+
+    check_nothing_is_hidden(chart([0, 9], "Fast"), {})
+    for y, label in [([0, 9], "Slow"), ([8, 9], "Fast")]:
+        with pytest.raises(AssertionError, match="the axes hide"):
+            check_nothing_is_hidden(chart(y, label), {})
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
@@ -112,6 +151,9 @@ def test_a_sound_lab_is_found_and_passes(tmp_path):
         ("k * x", "x / (k - 1)", "divide by zero"),
         ("k * x", "np.random.default_rng().random()", "two different charts"),
         ("It rises", "", "no alt"),
+        ("om.Panel()", "om.Panel(ylim=(0, 5))", "the axes hide '' at {'k': 3}"),
+        ("om.Panel()", "om.Panel(xlim=(0, 1)).rule(x=2, label='Far')", "the axes hide 'Far'"),
+        ('"A line"', 'f"A line to {500 * k:.2g}"', "a number such as"),
         ("    return [", "    if k == 3:\n        import scipy\n    return [", "import of scipy"),
     ],
 )

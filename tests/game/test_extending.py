@@ -84,7 +84,7 @@ def test_errors_say_which_learner_and_what_to_record():
 
 def test_a_vacuous_bound_goes_in_the_legend_and_not_on_the_axis():
     (line,) = om.run(om.Hedge(eta=100), FIRST_PAYS).panel().marks
-    assert line["label"] == "Hedge (bound 5e+03, vacuous)"
+    assert line["label"] == "Hedge (bound 5,000, vacuous)"
 
 
 def test_random_walks_favour_no_index():
