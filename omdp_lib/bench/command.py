@@ -5,12 +5,13 @@ import ast
 import io
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from omdp_lib.bench.reports.export import REPORT
 from omdp_lib.bench.reports.report import Report, load
 from omdp_lib.bench.suites import SUITES
 from omdp_lib.bench.sweeps.entries import entries
@@ -123,8 +124,12 @@ def _bench(options: argparse.Namespace) -> int:
     report.notes[:0] = notes
     folder = _new_folder(out)
     # The files come first, since printing may fail, as it does into a pipe that is closed.
-    report.export(folder)
-    print(f"\n{report}\n")
+    try:
+        report.export(folder)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()  # only if the export failed, and so left it empty
+        print(f"\n{report}\n")
     print(f"Played {report.settings['played']} batches and reused {report.settings['reused']}.")
     print(f"The tables, figures and every run are in {folder}")
     return 1 if report.failures else 0
@@ -132,7 +137,7 @@ def _bench(options: argparse.Namespace) -> int:
 
 def _new_folder(out: Path) -> Path:
     """Create a folder whose number is above that of every earlier report."""
-    number = _last_number(out)
+    number = _last_number(out.glob("report-*"))
     while True:  # another sweep may take a number at the same moment
         number += 1
         with suppress(FileExistsError):
@@ -140,17 +145,17 @@ def _new_folder(out: Path) -> Path:
             return folder
 
 
-def _last_number(out: Path) -> int:
-    numbers = [path.name.removeprefix("report-") for path in out.glob("report-*")]
+def _last_number(folders: Iterable[Path]) -> int:
+    numbers = [folder.name.removeprefix("report-") for folder in folders]
     return max((int(n) for n in numbers if n.isdecimal()), default=0)
 
 
 def _show(options: argparse.Namespace) -> int:
     path = options.file
-    if number := _last_number(path):
+    if number := _last_number(file.parent for file in path.glob(f"report-*/{REPORT}")):
         path /= f"report-{number}"
         print(f"The newest report is {path}\n")
-    saved = load(path / "report.npz" if path.is_dir() else path)
+    saved = load(path / REPORT if path.is_dir() else path)
     if (options.table or options.export) and not isinstance(saved, Report):
         raise ValueError(f"{options.file} holds a comparison, which has no tables to export")
     print(saved.table(options.table) if options.table else saved)

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -130,6 +131,24 @@ def test_show_finds_the_newest_report_and_two_sweeps_never_share_one(bench, caps
     capsys.readouterr()
     assert main(["show", "bench-my learner"]) == 0
     assert "Hedge" in capsys.readouterr().out and saved(1).own == ["Greedy"]
+
+
+def test_a_failed_export_never_hides_the_last_good_report(bench, capsys, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    bench()
+    monkeypatch.setattr(om.bench.Report, "export", full_disk)
+    capsys.readouterr()
+    assert bench("--learner", "Hedge") == 2
+    said = capsys.readouterr()
+    assert "Hedge" in said.out and "No space left" in said.err
+    assert sorted(path.name for path in Path("bench-my learner").iterdir()) == ["report-1", "work"]
+    # What a kill in the middle of an export leaves.
+    Path("bench-my learner/report-2").mkdir()
+    Path("bench-my learner/report-2/runs.csv").touch()
+    assert main(["show", "bench-my learner"]) == 0
+    assert "Greedy" in capsys.readouterr().out
 
 
 def test_a_late_crash_keeps_the_rest_and_sets_the_exit_code(bench, capsys):

@@ -110,6 +110,13 @@ def test_nothing_is_overwritten_by_accident_or_in_part(report, tmp_path, monkeyp
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "mine"
 
 
+def test_a_failed_export_leaves_nothing_in_the_way_of_the_next(report, tmp_path, monkeypatch):
+    monkeypatch.setattr("omdp_lib.bench.reports.figure.plot", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        report.export(tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.fixture(scope="module")
 def exported(report, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")

@@ -2,6 +2,9 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,22 +16,26 @@ from omdp_lib.game.storage import archive
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-
-def require_empty(folder: archive.File) -> Path:
-    """Return `folder`, if writing there can replace nothing."""
-    path = Path(folder)
-    if path.exists() and (path.is_file() or any(path.iterdir())):
-        raise FileExistsError(f"{path} exists and is not an empty folder: choose another name")
-    return path
+REPORT = "report.npz"
 
 
 def write_folder(report: Cells, folder: archive.File) -> None:
-    """Do what `Report.export` describes."""
-    import matplotlib
+    """Do what `Report.export` describes. If it fails, it leaves no file behind."""
+    path = Path(folder)
+    if path.exists() and (path.is_file() or any(path.iterdir())):
+        raise FileExistsError(f"{path} exists and is not an empty folder: choose another name")
+    with ExitStack() as undo:
+        for name, data in chain(_sheets(report), _tables(report), _figures(report)):
+            archive.write_bytes(path / name, data)
+            undo.callback((path / name).unlink)
+        # It comes last, so that a folder that holds it is whole, even after a kill.
+        report.save(path / REPORT)
+        undo.pop_all()
+
+
+def _sheets(report: Cells) -> Iterator[tuple[str, bytes]]:
     import pandas
 
-    path = require_empty(folder)
-    report.save(path / "report.npz")
     metrics = [m for m in METRICS if any(m in cell.values for cell in report.cells)]
     sheets = {
         "runs": [rows.runs(report)],
@@ -44,20 +51,28 @@ def write_folder(report: Cells, folder: archive.File) -> None:
     sheets["quantiles"] = [rows.quantiles(report, q, "realised_regret") for q in supported]
     for name, parts in sheets.items():
         if filled := [frame for frame in map(rows.frame, parts) if len(frame)]:
-            archive.write_bytes(path / f"{name}.csv", csv(pandas.concat(filled)))
+            yield f"{name}.csv", csv(pandas.concat(filled))
 
+
+def _tables(report: Cells) -> Iterator[tuple[str, bytes]]:
     for suite, instances in report.suites.items():
-        layouts.table(report, suite, "regret", None).save(path / f"{suite}.tex")
+        yield f"{suite}.tex", layouts.table(report, suite, "regret", None).latex().encode()
         for k, instance in enumerate(instances, 1):
             slug = re.sub(r"[^a-z0-9]+", "-", layouts.short(instance).lower()).strip("-")[:40]
             table = layouts.table(report, instance, "regret", None)
-            table.save(path / f"{suite}-{k}-{slug}.tex")
+            yield f"{suite}-{k}-{slug}.tex", table.latex().encode()
+
+
+def _figures(report: Cells) -> Iterator[tuple[str, bytes]]:
+    import matplotlib
+
+    for suite in report.suites:
         chart, image = figure.chart(report, suite, "regret", None), io.BytesIO()
         # Many publishers refuse the Type 3 fonts that matplotlib embeds by default.
         with matplotlib.rc_context({"pdf.fonttype": 42}):
             figure.plot(report, suite, chart).savefig(image, format="pdf")
-        archive.write_bytes(path / f"{suite}.pdf", image.getvalue())
-        archive.write_bytes(path / f"{suite}-caption.txt", chart.caption.encode())
+        yield f"{suite}.pdf", image.getvalue()
+        yield f"{suite}-caption.txt", chart.caption.encode()
         lines = [
             r"\begin{figure}[htbp]",
             r"\centering",
@@ -65,7 +80,7 @@ def write_folder(report: Cells, folder: archive.File) -> None:
             rf"\caption{{{escape(chart.caption)}}}",
             r"\end{figure}",
         ]
-        archive.write_bytes(path / f"{suite}-figure.tex", "\n".join([*lines, ""]).encode())
+        yield f"{suite}-figure.tex", "\n".join([*lines, ""]).encode()
 
 
 def csv(frame: "DataFrame") -> bytes:
