@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
+from omdp_lib.game.engine.by_value import is_installed
 
 NOTEBOOK = """
 import functools
@@ -112,3 +113,22 @@ def test_errors_come_back_as_they_are():
     locked.lock = threading.Lock()
     with pytest.raises(ValueError, match="cannot be sent to other processes"):
         om.compare({"a": om.Exp3(), "b": locked}, bandit, n_jobs=2)
+
+
+def test_only_the_callers_own_files_count_as_local(tmp_path):
+    record = tmp_path / "target" / "pack-1.0.dist-info" / "RECORD"
+    record.parent.mkdir(parents=True)
+    record.write_text("pack/__init__.py,sha256=x,1\nsingle.py,,\n../../bin/tool,,\n")
+    installed = ["target/pack/sub/a.py", "target/single.py", "spack/lib/site-packages/b.py"]
+    own = ["target/mine.py", "target/package/__init__.py", "pack/a.py"]
+    assert [name for name in installed + own if is_installed(str(tmp_path / name))] == installed
+    assert is_installed(threading.__file__) and not is_installed(__file__)
+
+
+def test_workers_get_the_present_version_of_a_module_that_a_method_imports(notebook):
+    learners = {"mine": notebook["Mine"](), "Hedge": om.Hedge()}
+    problem = om.Experts(om.instances.coins(30))
+    om.compare(learners, problem, n_jobs=2)
+    exec("def late(G): return 0 * G", vars(notebook["bench_neighbour"]))
+    uniform = om.run(om.Uniform(), problem).regret
+    assert om.compare(learners, problem, n_jobs=2)["mine"].regret == pytest.approx(uniform)

@@ -97,15 +97,17 @@ def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, l
     first, horizons = cells[0], [c.T for c in report.series(cells[0].instance, cells[0].learner)]
     columns, words = {}, []
     if len(cells) > 1:
-        gaps = [None if cell is first else rows.difference(cell, first, metric) for cell in cells]
-        columns["Difference"] = ["", *_spell(gaps)[1:]]
+        differences = [
+            None if cell is first else rows.difference(cell, first, metric) for cell in cells
+        ]
+        columns["Difference"] = ["", *_formatted(differences)[1:]]
         words.append(f"Difference: this row less {first.learner}, paired run by run.")
     if report.settings["runs"] >= statistics.runs_needed(TAIL):
         tails = [
             statistics.quantile(c.values["realised_regret"], TAIL) if c.values else None
             for c in cells
         ]
-        columns["90% quantile"] = _capped(_spell(tails, ends=True), cells, "realised_regret")
+        columns["90% quantile"] = _capped(_formatted(tails, ends=True), cells, "realised_regret")
         words.append("The quantile is of realised regret, with its 95% interval.")
     if metric != "switching_regret" and any("switching_regret" in cell.values for cell in cells):
         columns[_switches(report)] = _means(cells, "switching_regret")
@@ -114,7 +116,7 @@ def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, l
         )
     if len(horizons) > 1:
         slopes = [rows.growth(report.series(c.instance, c.learner), metric) for c in cells]
-        columns["Exponent"] = _spell(slopes, decimals=2)
+        columns["Exponent"] = _formatted(slopes, decimals=2)
         words.append(
             "Exponent: slope of log mean against log T over separate games at "
             f"T = {', '.join(map(str, horizons))}, where the means are clearly positive."
@@ -128,7 +130,7 @@ def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, l
 def _means(cells: Sequence[Cell | None], metric: str, ranked: bool = False) -> list[str]:
     full = [cell if cell and metric in cell.values else None for cell in cells]
     means = [statistics.mean(cell.values[metric]) if cell else None for cell in full]
-    texts = _capped(_spell(means), cells, metric)
+    texts = _capped(_formatted(means), cells, metric)
     samples = {k: cell.values[metric] for k, cell in enumerate(full) if cell}
     best = dict(zip(samples, statistics.unbeaten(list(samples.values())), strict=True))
     for k, cell in enumerate(cells):
@@ -144,7 +146,7 @@ def _capped(texts: list[str], cells: Sequence[Cell | None], metric: str) -> list
     return ["≤ " * capped + text for capped, text in zip(upper, texts, strict=True)]
 
 
-def _spell(
+def _formatted(
     column: Sequence[Estimate | None], decimals: int | None = None, ends: bool = False
 ) -> list[str]:
     """Write a column with one number of decimals. A half-width is rounded up."""
@@ -155,7 +157,7 @@ def _spell(
     def number(value: float) -> str:
         return f"{value:z.{decimals}f}".replace("-", "−")
 
-    def spell(one: Estimate | None) -> str:
+    def entry(one: Estimate | None) -> str:
         if one is None or one.value is None or one.low is None or one.high is None:
             return NONE
         text = number(one.value)
@@ -165,7 +167,7 @@ def _spell(
             text += f" ± {number(math.ceil((one.high - one.value) * 10**decimals) / 10**decimals)}"
         return text + "†" * (SKEWED in one.note) + "‡" * (BENT in one.note)
 
-    return [spell(one) for one in column]
+    return [entry(one) for one in column]
 
 
 def overview(report: Cells) -> str:

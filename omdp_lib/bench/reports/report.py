@@ -32,7 +32,7 @@ class Report(Cells):
     cells
         A `Cell` for each learner, instance and horizon, with its seeds.
     notes, failures
-        What the sweep has to say, and the errors of learners that crashed or played a bad law.
+        What the sweep has to say, and the errors of those that crashed or gave a bad distribution.
     """
 
     def frame(self) -> "DataFrame":

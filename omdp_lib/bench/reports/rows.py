@@ -37,7 +37,7 @@ def _row(name: str, estimate: Estimate, *notes: str) -> Row:
     return {name: estimate.value, "low": estimate.low, "high": estimate.high, "note": note}
 
 
-def _gap(cell: Cell, metric: str) -> Estimate | None:
+def _missing(cell: Cell, metric: str) -> Estimate | None:
     """Return an empty estimate that says why the cell lacks this metric, if it does."""
     if metric in cell.values:
         return None
@@ -64,7 +64,7 @@ def runs(report: Cells) -> Iterator[Row]:
 
 def summary(report: Cells, metric: str) -> Iterator[Row]:
     for cell in _shown(report, metric):
-        estimate = _gap(cell, metric) or statistics.mean(cell.values[metric])
+        estimate = _missing(cell, metric) or statistics.mean(cell.values[metric])
         upper = _upper(metric, cell)
         least = (cell.values[metric] - cell.values["slack"]).mean() if upper else estimate.value
         yield (
@@ -78,8 +78,8 @@ def summary(report: Cells, metric: str) -> Iterator[Row]:
 
 def difference(cell: Cell, other: Cell, metric: str) -> Estimate:
     """Return the mean of `cell` less `other`, paired run by run."""
-    gap = _gap(cell, metric) or _gap(other, metric)
-    return gap or statistics.mean(cell.values[metric] - other.values[metric])
+    missing = _missing(cell, metric) or _missing(other, metric)
+    return missing or statistics.mean(cell.values[metric] - other.values[metric])
 
 
 def paired(report: Cells, learner: str | None, metric: str) -> Iterator[Row]:
@@ -98,7 +98,7 @@ def paired(report: Cells, learner: str | None, metric: str) -> Iterator[Row]:
 
 def quantiles(report: Cells, q: float, metric: str) -> Iterator[Row]:
     for cell in _shown(report, metric):
-        estimate = _gap(cell, metric) or statistics.quantile(cell.values[metric], q)
+        estimate = _missing(cell, metric) or statistics.quantile(cell.values[metric], q)
         row = _row("quantile", estimate, _upper(metric, cell))
         yield _key(cell) | {"metric": metric, "q": q} | row
 
@@ -106,8 +106,8 @@ def quantiles(report: Cells, q: float, metric: str) -> Iterator[Row]:
 def growth(series: list[Cell], metric: str) -> Estimate:
     """Return the exponent of one learner's cells on one instance, if all have numbers."""
     for cell in series:
-        if gap := _gap(cell, metric):
-            return gap
+        if missing := _missing(cell, metric):
+            return missing
     return statistics.exponent([c.T for c in series], [c.values[metric] for c in series])
 
 

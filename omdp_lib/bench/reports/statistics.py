@@ -66,8 +66,8 @@ def unbeaten(samples: Sequence[Array]) -> list[bool]:
     runs = np.array(samples)
     n = runs.shape[1]
     reach = stdtrit(n - 1, 1 - TAIL / (len(runs) - 1)) / np.sqrt(n)
-    gaps = (own - runs for own in runs)
-    return [bool((gap.mean(1) - reach * gap.std(1, ddof=1) <= ROUNDING).all()) for gap in gaps]
+    differences = (own - runs for own in runs)
+    return [bool((d.mean(1) - reach * d.std(1, ddof=1) <= ROUNDING).all()) for d in differences]
 
 
 def runs_needed(q: float) -> int:
@@ -82,7 +82,7 @@ def runs_needed(q: float) -> int:
 
 
 def quantile(samples: Array, q: float) -> Estimate:
-    """Return the `q` quantile between two order statistics, which holds for any law."""
+    """Return the `q` quantile between two order statistics, which holds for any distribution."""
     from scipy.special import bdtr
 
     n, ordered = len(samples), np.sort(samples)

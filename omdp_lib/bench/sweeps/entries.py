@@ -80,7 +80,7 @@ class Grid:
         self.points: dict[str, dict[str, Any]] = {}
         for chosen in product(*self.values.values()):
             point = dict(zip(values, chosen, strict=True))
-            label = ", ".join(f"{name}={_spell(value)}" for name, value in point.items())
+            label = ", ".join(f"{name}={_label(value)}" for name, value in point.items())
             if label in self.learners:
                 raise ValueError(f"the grid has {label} twice")
             self.learners[label], self.points[label] = made(make, **point), point
@@ -110,7 +110,7 @@ def _listed(name: str, given: Any) -> list[Any]:
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
-def _spell(value: Any) -> str:
+def _label(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
 
 

@@ -1,238 +1,111 @@
-"""A digest of an object and of all the code and data that it can reach, as they are in memory.
+"""A digest of an object's settings and code: of what a worker would be sent in order to play it."""
 
-Comments, line numbers and the place of a file leave it alone. When in doubt it gives up.
-"""
-
-import copyreg
-import dis
 import hashlib
-import importlib
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
-from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
 
-import numpy as np
+import cloudpickle
 
-from omdp_lib.bench.sweeps.library import Opaque, package_digest
-from omdp_lib.game.engine.workers import is_local
+from omdp_lib.game.engine.by_value import CACHED, is_local, late_imports, local_modules_by_value
 
-OUTSIDE = frozenset(
-    {"open", "input", "eval", "exec", "globals", "__globals__", "__import__", "import_module"}
-    | {"modules", "environ", "getenv", "argv", "load", "loadtxt", "loadmat", "load_npz", "File"}
-    | {"genfromtxt", "fromfile", "memmap", "imread", "connect", "urlopen", "subprocess", "popen"}
-    | {"read", "listdir", "glob", "exists", "CDLL", "run_path", "exec_module", "getline"}
-)
-"""Code that uses one of these names, or one that starts with read_, may look outside itself."""
-
-_BOOKKEEPING = frozenset(
-    {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl", "__module__"}
-    | {"__annotations__", "__annotate_func__", "__annotations_cache__", "__annotate__", "__doc__"}
-    | {"__dataclass_fields__", "__dataclass_params__", "__orig_bases__", "__parameters__"}
-    | {"__builtins__", "__cached__", "__file__", "__loader__", "__path__", "__spec__"}
-    | {"__warningregistry__"}
-)
-_ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), type(NotImplemented))
+_KNOWN = frozenset({"omdp_lib", "numpy", "scipy", "cloudpickle", *sys.stdlib_module_names})
+"""Packages whose versions are part of every batch's key."""
 
 
-@dataclass(frozen=True)
-class Fingerprint:
-    """The `digest`, or else the `doubt` that prevents one; and the local modules imported late."""
+class Fingerprint(NamedTuple):
+    """The `digest`, and whether the object has `user_code`, which may read anything."""
 
-    digest: str | None
-    doubt: str | None
-    imports: dict[str, ModuleType]
+    digest: str
+    user_code: bool
 
 
 def fingerprint(thing: Any) -> Fingerprint:
-    """Return the fingerprint of a learner or a problem.
+    """Return the fingerprint of a learner or a problem, or raise if it cannot be pickled.
+
+    Comments, line numbers and the place of a file leave it alone.
 
     >>> import omdp_lib as om
     >>> fingerprint(om.Hedge()) == fingerprint(om.Hedge()) != fingerprint(om.Hedge(scale=2))
     True
     """
-    walk = _Walk()
-    try:
-        walk.visit(thing)
-        walk.put(*map(package_digest, sorted(walk.packages)))
-    except Opaque as error:
-        walk.doubts.append(str(error))
-    except Exception as error:  # objects describe themselves, and may fail in any way
-        walk.doubts.append(f"{type(error).__name__}: {error}")
-    if walk.doubts:
-        return Fingerprint(None, walk.doubts[0], walk.imports)
-    return Fingerprint(walk.hash.hexdigest(), None, walk.imports)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _globals(code: CodeType) -> list[str]:
-    """Return the names that the code looks up among global variables."""
-    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
-    return sorted({s.argval for s in steps if "GLOBAL" in s.opname or s.opname == "LOAD_NAME"})
-
-
-def _imported(code: CodeType, package: str | None) -> Iterator[str]:
-    """Yield the modules that import statements name, and whatever they take from them."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for k, step in enumerate(steps):
-        if step.opname == "IMPORT_NAME":
-            name = resolve_name("." * steps[k - 2].argval + step.argval, package)
-            yield from [name.partition(".")[0], name]
-            yield from (f"{name}.{taken}" for taken in steps[k - 1].argval or ())
-
-
-class _Walk:
-    def __init__(self) -> None:
-        self.hash = hashlib.sha256()
-        self.seen: dict[int, tuple[int, Any]] = {}
-        self.packages = {"numpy"}
-        self.imports: dict[str, ModuleType] = {}
-        self.doubts: list[str] = []
-
-    def put(self, *facts: Any) -> None:
-        self.hash.update(ascii(facts).encode())
-
-    def visit(self, *things: Any) -> None:
-        self.put(len(things))
-        for thing in things:
-            if type(thing) in _ATOMS:
-                self.put(thing)
-            elif type(thing) is tuple:
-                self.visit(*thing)
-            elif id(thing) in self.seen:
-                self.put("again", self.seen[id(thing)][0])
-            else:
-                self.seen[id(thing)] = len(self.seen), thing
-                self.put(type(thing).__name__)
-                self.open(thing)
-
-    def open(self, thing: Any) -> None:
-        if type(thing) is list:
-            self.visit(*thing)
-        elif type(thing) in (dict, MappingProxyType):
-            self.visit(*thing.items())
-        elif type(thing) in (set, frozenset):
-            self.visit(*sorted(thing, key=repr))
-        elif type(thing) is np.ndarray and not thing.dtype.hasobject:
-            self.put(str(thing.dtype), thing.shape)
-            self.hash.update(thing.tobytes())
-        elif isinstance(thing, ModuleType):
-            self.module(thing)
-        elif isinstance(thing, type):
-            self.cls(thing)
-        elif isinstance(thing, FunctionType):
-            self.function(thing)
-        elif isinstance(thing, CodeType):
-            counts = thing.co_argcount, thing.co_posonlyargcount, thing.co_kwonlyargcount
-            self.put(thing.co_code, thing.co_exceptiontable, thing.co_flags, counts)
-            self.put(thing.co_names, thing.co_varnames, thing.co_freevars, thing.co_cellvars)
-            self.visit(*thing.co_consts)
-        elif isinstance(thing, MethodType):
-            self.visit(thing.__func__, thing.__self__)
-        elif isinstance(thing, property):
-            self.visit(thing.fget, thing.fset, thing.fdel)
-        elif isinstance(thing, cached_property):
-            self.visit(thing.func)
-        elif isinstance(thing, staticmethod | classmethod):
-            self.visit(thing.__func__)
-        else:
-            self.instance(thing)
-
-    def installed(self, name: Any) -> bool:
-        """Tell whether a module of this name is installed, and remember its package if so."""
+    digest = hashlib.sha256()
+    with local_modules_by_value() as local:
+        pickler = _Pickler(SimpleNamespace(write=digest.update), local)
+        pickler.dump(thing)
+    for name in sorted(pickler.modules):
         module = sys.modules.get(name)
-        if module is None or is_local(module):
-            return False
-        self.packages.add(name.partition(".")[0])
-        return True
+        if module is not None and not is_local(module):
+            with suppress(AttributeError, TypeError, OSError):  # it may have no file
+                digest.update(Path(str(module.__file__)).read_bytes())
+    return Fingerprint(digest.hexdigest(), bool(pickler.modules))
 
-    def names(self, namespace: Any) -> None:
-        self.visit(*((k, v) for k, v in sorted(namespace.items()) if k not in _BOOKKEEPING))
 
-    def module(self, module: ModuleType) -> None:
-        self.put(module.__name__)
-        if not is_local(module):
-            self.packages.add(module.__name__.partition(".")[0])
-        elif Path(vars(module).get("__file__") or "").suffix in ("", ".py"):
-            self.names(vars(module))
-        else:
-            self.doubts.append(f"{module.__name__} is a compiled module of your own")
+class _Pickler(cloudpickle.Pickler):
+    """Writes the same bytes in every process. They are only hashed, and could not be loaded."""
 
-    def cls(self, cls: type) -> None:
-        self.put(cls.__qualname__)
-        # The library's classes are opened too, since a method may have been replaced in memory.
-        if self.installed(cls.__module__) and not cls.__module__.startswith("omdp_lib."):
-            self.put(cls.__module__)
-            if getattr(sys.modules[cls.__module__], cls.__name__, None) is cls:
-                return
-            if cls.__flags__ & 1 << 8:  # an immutable type, written in C
-                return
-        self.visit(type(cls), cls.__bases__)
-        self.names(vars(cls))
+    def __init__(self, file: Any, local: dict[str, ModuleType]) -> None:
+        super().__init__(file)
+        self.local = local
+        self.modules: set[str] = set()
 
-    def function(self, function: FunctionType) -> None:
-        code, scope = function.__code__, function.__globals__
-        home = sys.modules.get(scope.get("__name__", ""))
-        foreign = home is not None and vars(home) is scope and self.installed(scope["__name__"])
-        if foreign:
-            self.put(scope["__name__"], code.co_qualname, code.co_firstlineno)
-            if code.co_qualname in OUTSIDE or code.co_qualname.startswith("read_"):
-                self.doubts.append(f"{code.co_qualname} may read outside data")
-            if not scope["__name__"].startswith("omdp_lib.") and not function.__closure__:
-                return
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        self.visit(function.__defaults__, function.__kwdefaults__, vars(function), *cells)
-        if foreign:
-            return
-        self.visit(code)
-        used = sorted({name for part in _nested(code) for name in part.co_names})
-        for name in used:
-            if name in OUTSIDE or name.startswith("read_"):
-                self.doubts.append(f"{code.co_qualname} uses {name!r}, so may read outside data")
-        self.visit(*((name, scope[name]) for name in _globals(code) if name in scope))
-        for part in _nested(code):
-            for name in _imported(part, scope.get("__package__")):
-                self.late_import(name)
+    def persistent_id(self, obj: Any) -> int | None:
+        # Pickle would show which equal strings are one object, and the order of a set.
+        if type(obj) in (set, frozenset):
+            obj = repr(sorted(map(_member, obj)))
+        if type(obj) is str:
+            return int.from_bytes(hashlib.sha256(ascii(obj).encode()).digest())
+        return None
 
-    def late_import(self, name: str) -> None:
-        parent = name.rpartition(".")[0]
-        if name not in sys.modules:
-            has_parts = not parent or hasattr(sys.modules.get(parent), "__path__")
-            if not has_parts or find_spec(name) is None:
-                return self.put("absent", name)
-        module = importlib.import_module(name)
-        if is_local(module):
-            self.imports[name] = module
-        self.visit(module)
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, ModuleType | type | FunctionType):
+            name = str(obj.__name__ if isinstance(obj, ModuleType) else obj.__module__)
+            if name.partition(".")[0] not in _KNOWN:
+                self.modules.add(name)
+        contents = self._contents(obj)
+        # Written as an object's state, the contents may refer back to the object.
+        return NotImplemented if contents is None else (object, (), contents)
 
-    def instance(self, thing: Any) -> None:
-        kind = type(thing)
-        if kind.__name__ in ("member_descriptor", "getset_descriptor", "_tuplegetter"):
-            return
-        reducer = copyreg.dispatch_table.get(kind)
-        parts = reducer(thing) if reducer else thing.__reduce_ex__(4)
-        if isinstance(parts, str):
-            # It is known by its name alone, which tells all only if it is installed.
-            home = getattr(thing, "__module__", None) or kind.__module__
-            self.put(parts, home)
-            if hasattr(thing, "__wrapped__"):
-                self.visit(thing.__wrapped__)
-            elif not self.installed(home):
-                self.doubts.append(f"{parts} does not show its contents")
-            if parts in OUTSIDE:
-                self.doubts.append(f"{parts} may read outside data")
-            return
-        self.visit(kind, *parts[:3], *(list(items or ()) for items in parts[3:5]))
-        if kind.__module__ != "builtins" and not self.installed(kind.__module__):
-            # A class of the user's may keep more than it pickles.
-            self.visit(getattr(thing, "__dict__", None))
+    def _contents(self, obj: Any) -> Any:
+        if isinstance(obj, ModuleType):
+            return obj.__name__, _defined(obj) if is_local(obj) else None
+        if isinstance(obj, CodeType):
+            return _instructions(obj)
+        if isinstance(obj, cached_property):
+            return obj.func
+        if isinstance(obj, CACHED):
+            return obj.__wrapped__
+        reduced = super().reducer_override(obj)
+        if isinstance(obj, FunctionType) and reduced is not NotImplemented:
+            used = sorted(reduced[2][1]["__globals__"].items())
+            imported = late_imports(obj, self.local)
+            defaults = obj.__defaults__, obj.__kwdefaults__
+            return obj.__code__, defaults, obj.__closure__, vars(obj), used, imported
+        if isinstance(obj, type):
+            # The library's classes are opened too, since a method may have been replaced in memory.
+            ours = str(obj.__module__).startswith("omdp_lib.")
+            if ours or reduced is not NotImplemented:
+                return obj.__qualname__, obj.__bases__, _defined(obj)
+        return None
+
+
+def _member(value: Any) -> str:
+    return repr(value) if type(value) in (str, int, float) else fingerprint(value).digest
+
+
+def _defined(owner: type | ModuleType) -> list[tuple[str, Any]]:
+    """Return what a class or a module defines, without what Python notes about it."""
+    return [
+        (name, value)
+        for name, value in sorted(vars(owner).items())
+        if isinstance(value, FunctionType) or not name.startswith(("__", "_abc_"))
+    ]
+
+
+def _instructions(code: CodeType) -> list[Any]:
+    names = code.co_names, code.co_varnames, code.co_freevars
+    constants = [repr(one) if type(one) is tuple else one for one in code.co_consts]
+    return [repr((code.co_code, code.co_exceptiontable, names)), constants]

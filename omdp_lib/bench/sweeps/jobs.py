@@ -3,30 +3,31 @@
 import copy
 import hashlib
 import json
-import os
-import sys
-import sysconfig
 import time
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from omdp_lib.bench.sweeps import switching_comparator
-from omdp_lib.bench.sweeps.library import playing_digest
+from omdp_lib.bench.sweeps.library import ROOT, playing_digest
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.engine import run
+from omdp_lib.game.engine.by_value import is_installed
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
 from omdp_lib.game.protocol import SettingError
+from omdp_lib.game.results import Result
 
 BATCH = 128
 """Runs are played in batches of at most this many, however many workers there are."""
 
-_LIBRARY = str(Path(__file__).parents[1])
+SHORT = 24
+"""The number of rounds in a trial game."""
+
+Values: TypeAlias = dict[str, Array]
 
 
 def batches(seed: int, purpose: str, instance: str, T: int, runs: int) -> list[tuple[int, int]]:
@@ -50,10 +51,26 @@ def fault(error: BaseException) -> Fault:
     if isinstance(error, SettingError):
         return Fault(str(error), misfit=True)
     frames = traceback.extract_tb(error.__traceback__)
-    foreign = (_LIBRARY, sysconfig.get_path("stdlib"), "<frozen ")
-    own = [f for f in frames if not (f.filename.startswith(foreign) or "-packages" in f.filename)]
+    others = (str(ROOT), "<frozen ")
+    own = [f for f in frames if not (f.filename.startswith(others) or is_installed(f.filename))]
     where = [f" ({Path(f.filename).name}, line {f.lineno}, in {f.name})" for f in own[-1:]]
     return Fault(f"{type(error).__name__}: {error}{''.join(where)}")
+
+
+def trial(learner: Learner, problem: Problem, seed: int = 0) -> Result | Fault:
+    """Play a few runs, and return the fault if there is one."""
+    try:
+        with np.errstate(all="ignore"):
+            return run(learner, problem, 3, seed)
+    except (Exception, SystemExit) as error:
+        return fault(error)
+
+
+def opening(learner: Learner, problem: Problem) -> Result | Fault:
+    """Play a `trial` of the game's first rounds, in which the learner is told the true horizon."""
+    short: Any = copy.copy(problem)
+    short.T, short.task = min(SHORT, problem.T), problem.task
+    return trial(learner, short)
 
 
 @dataclass(frozen=True)
@@ -65,28 +82,22 @@ class Job:
     seed: int
     runs: int
     switches: int | None
-    imports: dict[str, ModuleType]
-    """The local modules that the user's functions import when they are called."""
-
     library: str = field(default_factory=playing_digest)
-    sender: int = field(default_factory=os.getpid)
 
-    def __call__(self) -> dict[str, Array] | Fault:
+    def __call__(self) -> Values | Fault:
         if self.library != playing_digest():
             raise ValueError(
                 "a worker has other omdp_lib code than this process: install the same version "
                 "everywhere, and restart Python after changing it"
             )
-        if self.sender != os.getpid():
-            sys.modules.update(self.imports)
         try:
-            # Overflow is reported through the law that it spoils.
+            # Overflow is reported through the distribution that it spoils.
             with np.errstate(all="ignore"):
                 return self._play()
         except (Exception, SystemExit) as error:
             return fault(error)
 
-    def _play(self) -> dict[str, Array]:
+    def _play(self) -> Values:
         problem: Any = copy.copy(self.problem)
         choices = None if self.switches is None else switching_comparator.choices(problem)
         best, aside = None, 0.0

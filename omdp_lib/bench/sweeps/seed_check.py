@@ -11,8 +11,7 @@ import numpy as np
 
 from omdp_lib.bench.suites import SUITES, Instance, Suite
 from omdp_lib.bench.sweeps.entries import Entry
-from omdp_lib.bench.sweeps.jobs import Fault
-from omdp_lib.bench.sweeps.suite_choice import SHORT, trial
+from omdp_lib.bench.sweeps.jobs import SHORT, Fault, trial
 from omdp_lib.checker.checks import GENERATORS
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem

@@ -2,27 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from omdp_lib.bench.suites import LATEST, Suite
 from omdp_lib.bench.sweeps.entries import Entry
-from omdp_lib.bench.sweeps.jobs import Fault, fault
-from omdp_lib.game.engine import run
+from omdp_lib.bench.sweeps.jobs import SHORT, Fault, trial
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.problem import Problem
-from omdp_lib.game.results import Result
-
-SHORT = 24
-"""The horizon of a trial game."""
-
-
-def trial(learner: Learner, problem: Problem, seed: int = 0) -> Result | Fault:
-    """Play a few runs, and return the fault if there is one."""
-    try:
-        with np.errstate(all="ignore"):
-            return run(learner, problem, 3, seed)
-    except (Exception, SystemExit) as error:
-        return fault(error)
 
 
 def choose_suites(own: Sequence[Entry]) -> tuple[list[Suite], list[str]]:

@@ -12,12 +12,11 @@ from omdp_lib.bench.reports.cells import Cell
 from omdp_lib.bench.reports.report import Report
 from omdp_lib.bench.suites import HORIZONS, LATEST, SUITES, Instance, Suite
 from omdp_lib.bench.sweeps.entries import Entry, entries, library_baselines
-from omdp_lib.bench.sweeps.jobs import Fault, batches
+from omdp_lib.bench.sweeps.jobs import Fault, Job, Values, batches
 from omdp_lib.bench.sweeps.seed_check import require_seeded
 from omdp_lib.bench.sweeps.store import Store
 from omdp_lib.bench.sweeps.suite_choice import choose_suites
 from omdp_lib.core import memory, validate
-from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Adaptive, RewardTable
 from omdp_lib.game.engine.workers import require_jobs
 from omdp_lib.game.learner import Learner
@@ -87,31 +86,29 @@ def sweep(
     own, rivals = _players(learners, baselines, settings["switches"])
     everyone = [*own, *rivals]
     store = Store(folder, require_jobs(n_jobs), quiet)
-    described = {entry.name: _describe(entry, entry in own, store) for entry in everyone}
     chosen, notes = choose_suites(own) if suites is None else (_suites(suites), [])
     given = None if horizons is None else _horizons(horizons)
-    places = [
-        _Place(f"{suite.name}/{instance.name}", T, instance.at(T))
+    games = [
+        _Game(f"{suite.name}/{instance.name}", T, instance.at(T))
         for suite in chosen
         for instance in suite.instances
         for T in given or suite.horizons
     ]
-    kept = 6 * (runs + tuning_runs) * len(places) * len(everyone)
+    kept = 6 * (runs + tuning_runs) * len(games) * len(everyone)
     memory.require(kept, f"keeping {runs:,} runs of every game", "lower runs")
-    problems = {place.instance: _facts(place.problem) for place in places}
-    for place in places:
-        store.register(place.instance, place.problem)
     require_seeded(everyone, chosen, min(given or HORIZONS))
-    if store.doubts:
-        # Said now, since a sweep that is killed gives no report.
-        warnings.warn("\n".join(store.doubts), stacklevel=2)
+    # After those trials, the modules that a learner's methods import are loaded, and so count.
+    described = {entry.name: _describe(entry, entry in own, store) for entry in everyone}
+    problems = {game.instance: _facts(game.problem) for game in games}
+    for game in games:
+        store.register(game.instance, game.problem)
     notes += [
         f"{entry.name} has no update() method, so it learns nothing."
         for entry in own
         if type(entry.first).update is Learner.update
     ]
 
-    cells = _play([(e, p) for p in places for e in own], store, settings, "Your learners")
+    cells = _play([(e, game) for game in games for e in own], store, settings, "Your learners")
     if not any(cell.values for cell in cells):
         reasons = dict.fromkeys(
             f"  {cell.learner}: {cell.reason.removeprefix(f'{cell.learner}: ')}" for cell in cells
@@ -119,25 +116,25 @@ def sweep(
         raise ValueError("\n".join(["No learner got through any instance.", *list(reasons)[:3]]))
     played = {cell.instance for cell in cells if cell.values}
     pairs = [
-        (entry, place)
-        for place in places
+        (entry, game)
+        for game in games
         for entry in rivals
-        if place.instance in played
-        if place.problem.setting in entry.first.settings or not isinstance(baselines, str)
+        if game.instance in played
+        if game.problem.setting in entry.first.settings or not isinstance(baselines, str)
     ]
     cells += _play(pairs, store, settings, "Baselines")
 
     present = {cell.learner for cell in cells}
     described = {name: facts for name, facts in described.items() if name in present}
     settings |= {"versions": archive.versions(), "played": store.played, "reused": store.reused}
-    report = Report(settings, described, problems, cells, notes + store.doubts)
+    report = Report(settings, described, problems, cells, notes + store.notes)
     if report.failures:
         warnings.warn("\n".join(["Some games failed.", *report.failures]), stacklevel=2)
     return report
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Game:
     instance: str
     T: int
     problem: Problem
@@ -217,29 +214,27 @@ def _facts(problem: Problem) -> dict[str, Any]:
 
 
 def _play(
-    pairs: Sequence[tuple[Entry, _Place]], store: Store, settings: dict[str, Any], title: str
+    pairs: Sequence[tuple[Entry, _Game]], store: Store, settings: dict[str, Any], title: str
 ) -> list[Cell]:
     """Tune those that ask for it, and then play each entry's choice on the reported seeds."""
 
-    def games(wanted: list[tuple[int, str]], purpose: str, runs: int) -> list[Any]:
+    def play(wanted: list[tuple[int, str]], purpose: str, runs: int) -> list[Any]:
         switches = settings["switches"] if purpose == "report" else None
         groups = []
         for k, label in wanted:
-            entry, place = pairs[k]
-            each = batches(settings["seed"], purpose, place.instance, place.T, runs)
-            groups.append(
-                [store.job(entry.candidates[label], place.problem, b, switches) for b in each]
-            )
+            entry, game = pairs[k]
+            each = batches(settings["seed"], purpose, game.instance, game.T, runs)
+            groups.append([Job(entry.candidates[label], game.problem, *b, switches) for b in each])
         heading = title if purpose == "report" else f"{title}, tuning"
         done = iter(store.play([job for group in groups for job in group], heading))
         return [
             ([job.seed for job in jobs], _joined([next(done) for _ in jobs])) for jobs in groups
         ]
 
-    cells = [Cell(entry.name, place.instance, place.T) for entry, place in pairs]
+    cells = [Cell(entry.name, game.instance, game.T) for entry, game in pairs]
     tried = [(k, label) for k, (e, _) in enumerate(pairs) if e.grid for label in e.candidates]
     faults: dict[int, list[Fault]] = {}
-    outcomes = games(tried, "tuning", settings["tuning_runs"])
+    outcomes = play(tried, "tuning", settings["tuning_runs"])
     for (k, label), (seeds, values) in zip(tried, outcomes, strict=True):
         cells[k].tuning_seeds = seeds
         if isinstance(values, Fault):
@@ -260,7 +255,7 @@ def _play(
             cell.choice = min(scores, key=scores.__getitem__)
             cell.edges = entry.grid.edges(cell.choice)
         wanted.append((k, cell.choice))
-    outcomes = games(wanted, "report", settings["runs"])
+    outcomes = play(wanted, "report", settings["runs"])
     for (k, _), (seeds, values) in zip(wanted, outcomes, strict=True):
         cells[k].seeds = seeds
         if isinstance(values, Fault):
@@ -270,7 +265,7 @@ def _play(
     return cells
 
 
-def _joined(parts: list[Any]) -> dict[str, Array] | Fault:
+def _joined(parts: list[Any]) -> Values | Fault:
     """Join batches. If one failed there are no numbers: those of the survivors would flatter."""
     for part in parts:
         if isinstance(part, Fault):

@@ -3,17 +3,17 @@
 import io
 import os
 import pickle
-import site
 import sys
-import sysconfig
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
 from omdp_lib.core import progress, validate
+from omdp_lib.game.engine.by_value import CACHED, is_local, late_imports, local_modules_by_value
+
+_MAIN = ModuleType("__main__")
 
 _SENT: dict[tuple[int, str], Callable[[], Any]] = {}
 """The calls under way, for a worker that is a thread of this process and needs no copy."""
@@ -24,29 +24,6 @@ def require_jobs(n_jobs: Any) -> int:
     if n_jobs == -1:
         return -1
     return validate.count("n_jobs, unless it is -1 for all cores,", n_jobs)
-
-
-@cache
-def _installed() -> tuple[str, ...]:
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-
-
-_real = cache(os.path.realpath)
-_MAIN = ModuleType("__main__")
-
-
-def is_local(module: ModuleType) -> bool:
-    """Tell whether `module` is the caller's own, and not Python's, this library's or installed."""
-    names = vars(module)
-    if str(names.get("__name__")).partition(".")[0] == "omdp_lib":
-        return False
-    if names.get("__name__") == "__main__":
-        return True
-    file = names.get("__file__") or next(iter(names.get("__path__") or ()), None)
-    if not isinstance(file, str):
-        return names.get("__spec__") is None
-    return not _real(file).startswith(_installed())
 
 
 def parallel_calls(calls: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[tuple[int, Any]]:
@@ -60,8 +37,8 @@ def parallel_calls(calls: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[
     from joblib.parallel import get_active_backend
 
     batch = uuid.uuid4().hex
-    with _by_value():
-        parcels = [_pack(call) for call in calls]
+    with local_modules_by_value() as local:
+        parcels = [_pack(call, local) for call in calls]
     _SENT.update({(os.getpid(), f"{batch}{k}"): call for k, call in enumerate(calls)})
     tasks = [delayed(_work)(k, f"{batch}{k}", blob) for k, (blob, _) in enumerate(parcels)]
     try:
@@ -87,47 +64,29 @@ def _quietly(call: Callable[[], Any]) -> Any:
         return call()
 
 
-@contextmanager
-def _by_value() -> Iterator[None]:
-    """Send local modules whole: a worker may lack their files, or remember an older version."""
-    import cloudpickle
-
-    already = cloudpickle.list_registry_pickle_by_value()
-    modules = [
-        module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType and module.__name__ == name and name not in already
-        if str(vars(module).get("__file__")).endswith(".py") and is_local(module)
-    ]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
-def _pack(call: Callable[[], Any]) -> tuple[bytes, list[Any]]:
+def _pack(call: Callable[[], Any], local: dict[str, ModuleType]) -> tuple[bytes, list[Any]]:
     """Return the call as bytes, and the classes and functions that travel in it."""
     import cloudpickle
 
     code: list[Any] = []
+    imported: list[tuple[str, ModuleType]] = []
 
     class Packer(cloudpickle.Pickler):
         def reducer_override(self, obj: Any) -> Any:
-            if type(obj) is type(_real) and is_local(sys.modules.get(obj.__module__, _MAIN)):
+            if isinstance(obj, CACHED) and is_local(sys.modules.get(obj.__module__, _MAIN)):
                 # A cached function would otherwise travel by its name alone.
                 return _cached, (obj.__wrapped__, obj.cache_parameters())
             reduced = super().reducer_override(obj)
             if reduced is not NotImplemented and isinstance(obj, type | FunctionType):
                 code.append(obj)
+                if isinstance(obj, FunctionType):
+                    imported.extend(late_imports(obj, local))
             return reduced
 
     file = io.BytesIO()
     try:
-        # The list is written after the call, by which time it is complete.
-        Packer(file).dump((call, code))
+        # The lists are written after the call, which fills them.
+        Packer(file).dump((call, imported, code))
     except (pickle.PicklingError, TypeError) as error:
         raise ValueError(
             f"a learner or the problem cannot be sent to other processes ({error}): "
@@ -143,7 +102,8 @@ def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
 def _work(index: int, token: str, blob: bytes) -> tuple[int, Any]:
     if (os.getpid(), token) in _SENT:
         return index, _quietly(_SENT[os.getpid(), token])
-    call, code = pickle.loads(blob)
+    call, imported, code = pickle.loads(blob)
+    sys.modules.update(imported)
     return index, _Reply(_quietly(call), code)
 
 
