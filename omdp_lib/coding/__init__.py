@@ -1,6 +1,6 @@
 """Zero-delay lossy coding at a fixed rate. docs/coding.md describes the streams."""
 
-from omdp_lib.coding.codec import Transmission, decode, encode, transmit
+from omdp_lib.coding.codec import Transmission, decode, encode, encode_bytes, transmit
 from omdp_lib.coding.codes import Code, Differential, Quantizer, uniform
 from omdp_lib.coding.hindsight import best_quantizer
 
@@ -12,6 +12,7 @@ __all__ = [
     "best_quantizer",
     "decode",
     "encode",
+    "encode_bytes",
     "transmit",
     "uniform",
 ]

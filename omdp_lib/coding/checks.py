@@ -13,6 +13,12 @@ Symbols: TypeAlias = NDArray[np.uint8]
 MAX_LEVELS = 64
 MAX_HORIZON = 10**8
 
+BYTES = (bytes, bytearray, memoryview)
+RAW_BYTES = (
+    "Raw bytes do not say what they hold. If they came from symbols.tobytes(), pass "
+    "np.frombuffer(data, dtype) with that array's dtype, which for encode's is np.uint8"
+)
+
 
 def _row(name: str, values: ArrayLike) -> Array:
     array = validate.floats(name, values)
@@ -37,7 +43,9 @@ def symbols(values: ArrayLike, levels: int, name: str = "symbols") -> Symbols:
     """Return a sequence, perhaps empty, of whole numbers below `levels`."""
     if isinstance(values, str):
         raise ValueError(f"{name} is text, but it must hold numbers: read it with np.loadtxt")
-    array = _row(name, memoryview(values) if isinstance(values, bytes) else values)
+    if isinstance(values, BYTES):
+        raise ValueError(f"{name} must be an array or a list. {RAW_BYTES}")
+    array = _row(name, values)
     good = (array >= 0) & (array < levels) & (array == np.rint(array))
     validate.refuse(name, array, ~good, f"it must be a whole number from 0 to {levels - 1}")
     return array.astype(np.uint8)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.coding import checks
+from omdp_lib.coding import checks, saved
 from omdp_lib.coding.checks import Symbols
 from omdp_lib.coding.codes import Code
 from omdp_lib.coding.dartboard import Dartboard
@@ -60,6 +61,7 @@ def encode(
     """Return one symbol, from 0 to ``levels - 1``, for each sample. None depends on later samples.
 
     The decoder needs `levels`, `horizon`, `scheme` and `codes`, but not `seed` or `scale`.
+    To store a stream, use `encode_bytes`, which keeps them with it.
 
     Parameters
     ----------
@@ -90,23 +92,75 @@ def encode(
     return _send(agree(len(z), levels, horizon, scheme, codes), z, seed, scale).symbols
 
 
-def decode(
-    symbols: ArrayLike,
+def encode_bytes(
+    signal: ArrayLike,
     levels: int = 4,
+    seed: int = 0,
     *,
     horizon: int | None = None,
     scheme: str = "thrifty",
     codes: Sequence[Code] | None = None,
+    scale: float = 1.0,
+) -> bytes:
+    """Return the stream of `encode` in its saved form, with its settings, length and a checksum.
+
+    A symbol takes log2(`levels`) bits, rounded up. `decode` needs nothing else, unless `codes` has
+    a `Code` of your own.
+
+    >>> decode(encode_bytes([0.1, 0.4, 0.9], levels=2)).tolist()
+    [0.25, 0.25, 0.75]
+    """
+    z = checks.samples(signal)
+    coder = agree(len(z), levels, horizon, scheme, codes)
+    symbols, described = _send(coder, z, seed, scale).symbols, saved.describe(codes)
+    header: dict[str, Any] = {"levels": coder.pool.levels, "horizon": coder.T, "scheme": scheme}
+    header["codes"] = described
+    if described and None in described:
+        output = decode(symbols, levels, horizon=horizon, scheme=scheme, codes=codes)
+        header["output_check"] = saved.output_check(output)
+    return saved.pack(header, symbols)
+
+
+def decode(
+    symbols: ArrayLike | bytes,
+    levels: int | None = None,
+    *,
+    horizon: int | None = None,
+    scheme: str | None = None,
+    codes: Sequence[Code] | None = None,
 ) -> Array:
     """Return one output in [0, 1] for each symbol. None depends on later symbols.
 
-    `symbols` is an array, a list, or bytes with one symbol in each. The settings must be those
-    given to `encode`: a stream has no room to carry them. To decode the beginning of a stream,
-    give the length of the whole as `horizon`.
+    `symbols` may be the bytes of `encode_bytes`. They carry their settings, and are refused if
+    they are cut short or damaged, or if a setting given here differs.
+
+    An array or a list is what a channel has delivered so far, and carries nothing else. The
+    settings must be those given to `encode`, and have the same defaults. To decode the beginning
+    of a stream, give the length of the whole as `horizon`.
     """
-    y = checks.symbols(symbols, checks.levels(levels))
-    coder = agree(len(y), levels, horizon, scheme, codes)
+    if isinstance(symbols, checks.BYTES):
+        return _decode_saved(bytes(symbols), codes, levels=levels, horizon=horizon, scheme=scheme)
+    levels = checks.levels(4 if levels is None else levels)
+    y = checks.symbols(symbols, levels)
+    coder = agree(len(y), levels, horizon, "thrifty" if scheme is None else scheme, codes)
     return coder.receive(y) if len(y) else np.zeros(0)
+
+
+def _decode_saved(data: bytes, codes: Sequence[Code] | None, **given: Any) -> Array:
+    header, symbols = saved.unpack(data)
+    settings = {name: header[name] for name in given}
+    for name, value in given.items():
+        if value not in (None, header[name]):
+            raise ValueError(f"{name} is {value!r}, but the stream has {header[name]!r}")
+    other_codes = ValueError("codes is not the list with which the stream was encoded")
+    if codes is None:
+        codes = saved.rebuild(header["codes"])
+    elif not isinstance(codes, Sequence) or saved.describe(codes) != header["codes"]:
+        raise other_codes
+    output = decode(symbols, **settings, codes=codes)
+    if "output_check" in header and abs(saved.output_check(output) - header["output_check"]) > 1e-6:
+        raise other_codes
+    return output
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -18,14 +18,10 @@ SETTINGS += [{"scheme": scheme, "codes": POOL} for scheme in list(SCHEMES)[:3]]
 each_setting = pytest.mark.parametrize("settings", SETTINGS, ids=lambda s: s["scheme"])
 
 
-def test_symbols_saved_as_bytes_or_text(tmp_path):
+def test_symbols_saved_as_text(tmp_path):
     sent = transmit(ECG[:2000])
     np.savetxt(tmp_path / "y.txt", sent.symbols, "%d")
-    for saved in (sent.symbols.tobytes(), np.loadtxt(tmp_path / "y.txt", ndmin=1)):
-        np.testing.assert_array_equal(decode(saved), sent.output)
-    assert decode(b"").shape == (0,)
-    with pytest.raises(ValueError, match=r"symbols\[0\] is 48"):
-        decode(b"0123")
+    np.testing.assert_array_equal(decode(np.loadtxt(tmp_path / "y.txt", ndmin=1)), sent.output)
     with pytest.raises(ValueError, match="is text"):
         decode("0123")
 

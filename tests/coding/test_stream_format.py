@@ -25,6 +25,9 @@ def test_a_stored_stream_decodes_to_the_same_bits(stream):
     settings = {name: stream[name] for name in ("levels", "horizon", "scheme")}
     output = coding.decode(symbols_of(stream), **settings, codes=codes)
     assert hashlib.sha256(output.astype("<f8").tobytes()).hexdigest() == stream["sha256"]
+    # As version 0.2.0 stored it with symbols.tobytes(), and as docs/coding.md says to read that.
+    stored = np.frombuffer(bytes(symbols_of(stream)), np.uint8)
+    np.testing.assert_array_equal(coding.decode(stored, **settings, codes=codes), output)
 
 
 def scrambler_bytes():
