@@ -18,7 +18,7 @@ def row(name: str, prices: np.ndarray) -> list[object]:
     """Time both on one market."""
 
     def ours() -> om.applications.PortfolioAccount:
-        return om.applications.Portfolio(prices, fee=0).exponentiated_gradient(ETA)
+        return om.applications.Portfolio(prices, fee=0).exponentiated_gradient(eta=ETA)
 
     python = peer_python(PEER, "six==1.17.0")
     theirs, account = ask(python, "portfolios_peer.py", prices=prices.tolist(), eta=ETA), ours()

@@ -8,10 +8,10 @@ from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
 
 
-def blurred(P: Array, name: str, chance: float) -> Array:
-    """Return ``P[..., y]``, with the successor drawn uniformly instead with this chance."""
-    chance = validate.number(name, chance, 0, 1)
-    return (1 - chance) * P + chance / P.shape[-1]
+def mixed_with_uniform(P: Array, name: str, probability: float) -> Array:
+    """Return ``P[..., y]``, with the successor drawn uniformly instead with this probability."""
+    probability = validate.number(name, probability, 0, 1)
+    return (1 - probability) * P + probability / P.shape[-1]
 
 
 def unrolled(P: Array, start: int, layers: int) -> LayeredMDP:

@@ -36,6 +36,6 @@ def recorded(result: Result, *names: str) -> list[Any]:
     return [result.history[name] for name in names]
 
 
-def priced(result: Result, stake: float) -> tuple[Array, float | None]:
+def regret_in_units(result: Result, stake: float) -> tuple[Array, float | None]:
     """Return the regret and the bound, where one unit of reward is worth `stake`."""
     return stake * result.regret, None if result.bound is None else stake * result.bound

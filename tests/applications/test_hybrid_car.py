@@ -43,7 +43,7 @@ def corrected_litres(car, log, states, actions):
 @pytest.mark.parametrize("log", [WLTC, HILL])
 def test_rewards_are_the_litres_of_a_physical_simulation(log):
     car = HybridCar(log, step=70, mass_kg=1400, conversion=0.88, overhead_limit=5, reset=0.5)
-    for problem in (car.episodic(), car.continuing()):
+    for problem in (car.episodic("bandit"), car.continuing("bandit")):
         result = om.run(om.Uniform(), problem, runs=3, record=["state", "action"])
         states, actions = (result.history[name].reshape(-1, 3) for name in ("state", "action"))
         if problem.setting == "episodic":
@@ -66,7 +66,7 @@ def test_a_cruise_by_hand():
         reset=0,
     )
     litres = 4.4 / 15 / 0.9**2 / 0.4 / 8.9
-    motor = om.run(om.Fixed(np.eye(2)[[0] * 10]), car.continuing())
+    motor = om.run(om.Fixed(np.eye(2)[[0] * 10]), car.continuing("bandit"))
     assert car.account(motor).per_100km == pytest.approx([100 * litres / 4.8])
     test = car.road_test([0] * 10)
     assert (test.burnt[0], test.litres[0]) == pytest.approx((0, litres))
@@ -77,8 +77,8 @@ def test_repeating_the_data_is_driving_it_again():
     log = np.concatenate([[0], *[WLTC["speed"][1:]] * 3])
     once, thrice = HybridCar(WLTC), HybridCar(log)
     for short, long in [
-        (once.continuing(T=37), thrice.continuing(T=37)),
-        (once.episodic(T=3), thrice.episodic(layers=15)),
+        (once.continuing("bandit", T=37), thrice.continuing("bandit", T=37)),
+        (once.episodic("bandit", T=3), thrice.episodic("bandit", layers=15)),
     ]:
         a, b = om.run(once.threshold(), short), om.run(thrice.threshold(), long)
         np.testing.assert_allclose(once.account(a).litres, thrice.account(b).litres)
@@ -102,7 +102,7 @@ def test_resets_make_the_assumptions_hold():
 
 
 def test_the_threshold_rule_has_hysteresis():
-    asks = HybridCar(WLTC).threshold(0.25, 0.75).policy[:, 1]
+    asks = HybridCar(WLTC).threshold(low=0.25, high=0.75).policy[:, 1]
     assert asks.tolist() == [1, 1, 0, 0, 0, 1, 1, 1, 0, 0]
 
 
@@ -134,7 +134,7 @@ def test_the_future_does_not_change_past_decisions(learner):
     def decisions(later):
         car = HybridCar(np.concatenate([[0], *[WLTC["speed"][1:]] * 3, *[later[1:]] * 3]))
         episodic = isinstance(learner, om.OREPS)
-        problem = car.episodic(layers=15) if episodic else car.continuing()
+        problem = car.episodic("bandit", layers=15) if episodic else car.continuing("bandit")
         return np.split(om.run(learner, problem, record=["policy"]).history["policy"], 2)
 
     (past, future), (same, other) = decisions(WLTC["speed"]), decisions(WLTC["speed"][::-1] / 2)
@@ -211,12 +211,17 @@ def test_a_finer_log_of_the_same_drive_costs_the_same():
         (lambda: HybridCar(WLTC, step=2.5), "step / interval"),
         (lambda: HybridCar(WLTC, levels=10**6), "levels"),
         (lambda: Vehicle(conversion=90), "conversion is 90"),
-        (lambda: HybridCar(WLTC).threshold(0.8, 0.2), "high is 0.2"),
-        (lambda: HybridCar(WLTC).episodic(layers=4), "must divide"),
-        (lambda: HybridCar(WLTC, step=1800).episodic(), "a trip has 1 steps"),
-        (lambda: HybridCar(WLTC).continuing(T=10**12), "T is"),
+        (lambda: HybridCar(WLTC).threshold(low=0.8, high=0.2), "high is 0.2"),
+        (lambda: HybridCar(WLTC).episodic("bandit", layers=4), "must divide"),
+        (lambda: HybridCar(WLTC, step=1800).episodic("bandit"), "a trip has 1 steps"),
+        (lambda: HybridCar(WLTC).continuing("bandit", T=10**12), "T is"),
         (lambda: HybridCar(WLTC).road_test([0, 1]), "policy"),
-        (lambda: HybridCar(WLTC).account(om.run(om.Uniform(), HybridCar(HILL).episodic())), "Car"),
+        (
+            lambda: HybridCar(WLTC).account(
+                om.run(om.Uniform(), HybridCar(HILL).episodic("bandit"))
+            ),
+            "Car",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

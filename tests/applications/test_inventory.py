@@ -43,15 +43,19 @@ def final_profit(shop, learner, problem):
 @pytest.mark.parametrize(("level", "reorder_at", "top_up"), [(2, 1, 0), (3, 0, 0), (2, 0, 0.3)])
 def test_profit_is_what_the_till_says(level, reorder_at, top_up):
     shop = Inventory(PRICES, top_up=top_up, **SHOP)
-    rule = shop.base_stock(level, reorder_at)
+    rule = shop.base_stock(level, reorder_at=reorder_at)
     walk = by_the_till(PRICES, level, reorder_at, top_up, False)
-    assert final_profit(shop, rule, shop.continuing()) == pytest.approx(walk)
+    assert final_profit(shop, rule, shop.continuing("bandit")) == pytest.approx(walk)
     for days in (1, 2, 3):
         seasons = PRICES[: 4 // days * days].reshape(-1, days, 2)
         books = sum(by_the_till(season, level, reorder_at, top_up, True) for season in seasons)
-        assert final_profit(shop, rule, shop.episodic(layers=days)) == pytest.approx(books)
+        assert final_profit(shop, rule, shop.episodic("bandit", layers=days)) == pytest.approx(
+            books
+        )
         if reorder_at == level - 1:
-            assert final_profit(shop, rule, shop.experts(layers=days)) == pytest.approx(books)
+            assert final_profit(shop, rule, shop.experts("bandit", layers=days)) == pytest.approx(
+                books
+            )
 
 
 def test_regret_in_money_is_against_the_best_of_all_policies():
@@ -66,9 +70,11 @@ def test_regret_in_money_is_against_the_best_of_all_policies():
 def test_a_large_shop_competes_with_the_reorder_rules():
     shop = Inventory([80.0] * 20, capacity=8, demand=3, order_fee=60)
     with pytest.raises(ValueError, match="policies='rules'"):
-        shop.continuing()
+        shop.continuing("bandit")
     problem = shop.continuing("full", policies="rules")
-    results = [om.run(shop.base_stock(S, s), problem) for S in range(9) for s in range(S)]
+    results = [
+        om.run(shop.base_stock(S, reorder_at=s), problem) for S in range(9) for s in range(S)
+    ]
     assert min(shop.account(result).regret[-1, 0] for result in results) == pytest.approx(
         0, abs=1e-8
     )
@@ -78,18 +84,18 @@ def test_a_large_shop_competes_with_the_reorder_rules():
 def test_the_shops_comparator_is_the_general_one(policies):
     prices = np.random.default_rng(1).uniform(50, 130, 700)
     shop = Inventory(prices, demand=0.4, order_fee=30, top_up=0.02)
-    quick = shop.continuing(policies=policies)
+    quick = shop.continuing("bandit", policies=policies)
     plain = om.Continuing(shop.mdp, quick.adversary, policies=np.moveaxis(quick.policies, -1, 0))
     assert om.run(om.Uniform(), quick).regret == pytest.approx(om.run(om.Uniform(), plain).regret)
 
 
 def test_a_bound_is_converted_like_the_regret():
     shop = Inventory([80, 90, 70, 100])
-    result = om.run(om.OREPS(), shop.episodic(layers=2))
+    result = om.run(om.OREPS(), shop.episodic("bandit", layers=2))
     assert shop.account(result).bound / result.bound == pytest.approx(
         shop.account(result).regret[-1, 0] / result.final_regret[0]
     )
-    assert shop.account(om.run(om.Uniform(), shop.episodic(layers=2))).bound is None
+    assert shop.account(om.run(om.Uniform(), shop.episodic("bandit", layers=2))).bound is None
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -127,7 +133,7 @@ def test_the_future_changes_no_past_decision(setting, days, learner):
     policies = []
     for data in (prices, np.r_[prices[:50], np.full(50, 129.0)]):
         shop = Inventory(data, top_up=0.2)
-        result = om.run(learner(shop), getattr(shop, setting)(), record=["policy"])
+        result = om.run(learner(shop), getattr(shop, setting)("bandit"), record=["policy"])
         policies.append(result.history["policy"])
     known = 50 // days + 1  # the first round with a changed price is decided before it is seen
     assert np.array_equal(policies[0][:known], policies[1][:known])
@@ -136,20 +142,24 @@ def test_the_future_changes_no_past_decision(setting, days, learner):
 
 def test_the_tracker_has_no_regret_after_its_first_season_at_a_steady_price():
     shop = Inventory([85.0] * 25, order_fee=15)
-    regret = shop.account(om.run(shop.tracker(), shop.episodic())).regret[:, 0]
+    regret = shop.account(om.run(shop.tracker(), shop.episodic("bandit"))).regret[:, 0]
     assert regret[0] > 0
     assert regret == pytest.approx(regret[0])
 
 
 def test_the_tracker_follows_yesterdays_price():
     shop = Inventory([60, 120, 85, 85])
-    result = om.run(shop.tracker(), shop.continuing(), record=["action"])
+    result = om.run(shop.tracker(), shop.continuing("bandit"), record=["action"])
     assert result.history["action"].ravel().tolist() == [0, 4, 2, 3]
 
 
 def test_prices_at_the_limits_span_the_unit_interval():
     shop = Inventory([[1e-12, 150]] * 2 + [[150, 1e-12]] * 2, **SHOP)
-    for problem in (shop.continuing(), shop.episodic(layers=2), shop.experts(layers=2)):
+    for problem in (
+        shop.continuing("bandit"),
+        shop.episodic("bandit", layers=2),
+        shop.experts("bandit", layers=2),
+    ):
         rewards = problem.adversary.sample()
         assert [rewards.min(), rewards.max()] == pytest.approx([0, 1], abs=1e-9)
 
@@ -189,13 +199,16 @@ def test_bad_input_is_refused(data, options, message):
 def test_misuse_is_refused():
     shop, other = Inventory([80] * 6), Inventory([80] * 12)
     for call, message in [
-        (lambda: shop.episodic(layers=7), "only 6 rows"),
-        (lambda: shop.continuing(T=7), "T is 7"),
-        (lambda: shop.base_stock(2, 2), "reorder_at is 2"),
-        (lambda: om.run(shop.base_stock(3, 0), shop.experts()), "leave out reorder_at"),
-        (lambda: om.run(shop.tracker(), other.continuing()), "the model that made it"),
+        (lambda: shop.episodic("bandit", layers=7), "only 6 rows"),
+        (lambda: shop.continuing("bandit", T=7), "T is 7"),
+        (lambda: shop.base_stock(2, reorder_at=2), "reorder_at is 2"),
         (
-            lambda: shop.account(om.run(om.Uniform(), other.continuing())).profit,
+            lambda: om.run(shop.base_stock(3, reorder_at=0), shop.experts("bandit")),
+            "leave out reorder_at",
+        ),
+        (lambda: om.run(shop.tracker(), other.continuing("bandit")), "the model that made it"),
+        (
+            lambda: shop.account(om.run(om.Uniform(), other.continuing("bandit"))).profit,
             "this Inventory made",
         ),
         (lambda: Inventory(PRICES, **SHOP).cash_flow(80), "selling_price is None"),

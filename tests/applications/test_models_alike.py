@@ -38,8 +38,16 @@ def test_account_prices_the_results_of_its_own_model_only(Model, setting):
 @pytest.mark.parametrize(("Model", "setting"), GAMES)
 def test_assumptions_are_those_of_the_default_problems(Model, setting):
     model = Model(DATA[Model])
-    mdp, found = getattr(model, setting)().mdp, model.assumptions()
+    mdp, found = getattr(model, setting)("full").mdp, model.assumptions()
     if setting == "episodic":
         assert found["episodic_alpha"] == mdp.alpha
     else:
         assert all(found[name] == getattr(mdp, name) for name in ("kappa", "mixing_time", "alpha"))
+
+
+@pytest.mark.parametrize(("Model", "setting"), GAMES)
+def test_feedback_is_always_stated_and_transitions_are_known(Model, setting):
+    make = getattr(Model(DATA[Model]), setting)
+    with pytest.raises(TypeError, match="feedback"):
+        make()
+    assert (make("bandit").feedback, make("bandit").transitions) == ("bandit", "known")

@@ -58,7 +58,7 @@ def logs(market, reward):
 def test_switching_costs_understate_wealth_and_fixed_actions_are_exact():
     market = Portfolio(walk(60, 3), fee=0.02, limits=(0.9, 1.11))
     for learner in om.Hedge(), om.Fixed(np.eye(15)[4]):
-        result = om.run(learner, market.experts(), runs=5, record=["action", "reward"])
+        result = om.run(learner, market.experts("full"), runs=5, record=["action", "reward"])
         net = result.history["reward"].sum(0) - result.problem.switching_cost * result.switches[-1]
         surplus = np.log(market.account(result).final) - logs(market, net)
         assert (surplus > 0.1).all() if result.switches.any() else np.allclose(surplus, 0)
@@ -71,7 +71,7 @@ def test_switching_costs_understate_wealth_and_fixed_actions_are_exact():
 def test_mdp_rewards_are_the_brokers_log_growth():
     prices = walk(50, 3)
     market = Portfolio(prices, fee=[0, 0.02, 0.05], menu=3)
-    result = om.run(om.Uniform(), market.continuing(), runs=2, record=["state", "reward"])
+    result = om.run(om.Uniform(), market.continuing("full"), runs=2, record=["state", "reward"])
     for run, states in enumerate(result.history["state"].T):
         final = broker(prices, market.menu[states], market.fee, 1)[0][-1]
         assert market.account(result).final[run] == pytest.approx(final)
@@ -82,7 +82,7 @@ def test_mdp_rewards_are_the_brokers_log_growth():
 def test_stray_orders_are_paid_for():
     market = Portfolio(walk(30, 2, size=0.02), fee=0.05)
     stay = om.Fixed(np.eye(5)[[2] * 5])
-    result = om.run(stay, market.continuing(stray=0.3), runs=2000, record=["state"])
+    result = om.run(stay, market.continuing("full", stray=0.3), runs=2000, record=["state"])
     made = np.log(market.account(result).final)
     assert abs(made.mean() - logs(market, result.reward[-1, 0])) < 4 * made.std() / 2000**0.5
     assert made.mean() < np.log(market.rebalanced().final) - 0.2
@@ -91,20 +91,26 @@ def test_stray_orders_are_paid_for():
 def test_assumptions_and_all_policies():
     market = Portfolio([[1, 1], [1, 2]] * 6, fee=0.01, menu=1)
     assert (market.assumptions()["kappa"], market.assumptions()["alpha"]) == (1, 0)
-    mdp, found = market.continuing(stray=0.2).mdp, market.assumptions(stray=0.2)
+    mdp, found = market.continuing("full", stray=0.2).mdp, market.assumptions(stray=0.2)
     laws = [mdp.chain(np.eye(2)[[a, b]]).stationary() for a in (0, 1) for b in (0, 1)]
     assert (found["kappa"], found["alpha"]) == pytest.approx((0.8, np.min(laws)))
-    few, every = (om.run(om.Uniform(), market.continuing(policies=p)) for p in ("constant", "all"))
+    few, every = (
+        om.run(om.Uniform(), market.continuing("full", policies=p)) for p in ("constant", "all")
+    )
     assert every.final_regret >= few.final_regret
 
 
 def test_the_future_changes_no_past_decision():
     def decisions(prices):
         market = Portfolio(prices, fee=0.01)
-        lazy = om.run(om.ShrinkingDartboard(eta=3), market.experts(), 3, record=["action"])
+        lazy = om.run(om.ShrinkingDartboard(eta=3), market.experts("full"), 3, record=["action"])
         bandit = om.run(om.Exp3(eta=1), market.experts("bandit"), 3, record=["action"])
-        mdpe = om.run(om.MDPE(eta=50), market.continuing(stray=0.1), 3, record=["state"])
-        accounts = [market.buy_and_hold(), market.rebalanced(band=0.03), market.universal(50)]
+        mdpe = om.run(om.MDPE(eta=50), market.continuing("full", stray=0.1), 3, record=["state"])
+        accounts = [
+            market.buy_and_hold(),
+            market.rebalanced(band=0.03),
+            market.universal(samples=50),
+        ]
         accounts += [market.exponentiated_gradient(), *map(market.account, (lazy, bandit, mdpe))]
         return [account.weights for account in accounts]
 
@@ -145,15 +151,15 @@ def test_a_bad_price_is_named(price, message):
         (lambda p: Portfolio(p, limits=(1.1, 2)), "limits is"),
         (lambda p: Portfolio(p, menu=1000), "more than 2,000"),
         (lambda p: Portfolio(p, menu=[[1, 1, 0]]), "sums to 2"),
-        (lambda p: Portfolio(p, menu=30).continuing(), "portfolios in menu"),
-        (lambda p: Portfolio(p).continuing(stray=2), "stray is 2"),
+        (lambda p: Portfolio(p, menu=30).continuing("full"), "portfolios in menu"),
+        (lambda p: Portfolio(p).continuing("full", stray=2), "stray is 2"),
         (lambda p: Portfolio(p).rebalanced([0.5, 0.5]), "weights has shape"),
         (
-            lambda p: Portfolio(p).account(om.run(om.Hedge(), Portfolio(p).experts())),
+            lambda p: Portfolio(p).account(om.run(om.Hedge(), Portfolio(p).experts("full"))),
             "this Portfolio",
         ),
         (lambda p: Portfolio(p).account(om.run(om.Hedge(), om.Experts([[1]]))), "not from"),
-        (lambda p: Portfolio(np.ones((9000, 3))).universal(10**6), "fewer samples"),
+        (lambda p: Portfolio(np.ones((9000, 3))).universal(samples=10**6), "fewer samples"),
         (
             lambda p: Portfolio([[1, 1], [1, 1e9]] * 50, limits=(1e-9, 1e9)).rebalanced(),
             "not returns",

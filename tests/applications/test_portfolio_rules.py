@@ -8,7 +8,7 @@ import pytest
 
 import omdp_lib as om
 from omdp_lib.applications import Portfolio
-from omdp_lib.applications.portfolios.account import kept
+from omdp_lib.applications.portfolios.account import after_fees
 from omdp_lib.applications.portfolios.strategies import uniform_prior, universal
 
 
@@ -30,7 +30,7 @@ def test_published_nyse_figures():
     assert market.buy_and_hold(np.eye(36)[29]).final == pytest.approx(54.14, abs=0.005)
     assert market.buy_and_hold().final == pytest.approx(14.50, abs=0.005)
     assert market.exponentiated_gradient().final == pytest.approx(27.09, abs=0.005)
-    assert market.universal(300).final == pytest.approx(27, abs=1.5)
+    assert market.universal(samples=300).final == pytest.approx(27, abs=1.5)
     best = Portfolio(om.data.nyse(), ["Iroquois", "Kin Ark"], fee=0).best_rebalanced()
     assert best.final == pytest.approx(73.70, abs=0.005)
     assert best.weights[0, 0] == pytest.approx(0.539, abs=0.0005)
@@ -81,17 +81,19 @@ def test_regret_bounds(seed):
     assert market.universal().final <= best <= (T + 1) * market.universal().final
     spread = (z.max(1) / z.min(1)).max() - 1
     for eta in (0.05, 0.5):
-        regret = np.log(best / market.exponentiated_gradient(eta).final)
+        regret = np.log(best / market.exponentiated_gradient(eta=eta).final)
         assert regret <= np.log(2) / eta + eta * T * spread**2 / 8
 
 
 def test_exponentiated_gradient_is_the_multiplicative_update():
     market, w = random_market(30, 4, 0), np.full(4, 0.25)
-    for held, z in zip(market.exponentiated_gradient(0.7).weights, market.relatives, strict=True):
+    for held, z in zip(
+        market.exponentiated_gradient(eta=0.7).weights, market.relatives, strict=True
+    ):
         np.testing.assert_allclose(held, w)
         w = w * np.exp(0.7 * z / (w @ z))
         w /= w.sum()
-    assert np.isfinite(market.exponentiated_gradient(1e6).wealth).all()
+    assert np.isfinite(market.exponentiated_gradient(eta=1e6).wealth).all()
 
 
 def test_calendars_and_bands():
@@ -108,7 +110,7 @@ def test_calendars_and_bands():
 
 def test_no_trade_costs_more_than_selling_everything():
     held, w = np.random.default_rng(0).dirichlet(np.full(4, 0.1), (2, 2000)).transpose(0, 2, 1)
-    N = kept(held, w, 0.2)
+    N = after_fees(held, w, 0.2)
     np.testing.assert_allclose(N, 1 - 0.2 * np.abs(N * w - held).sum(0))
     assert N.min() == pytest.approx(0.8 / 1.2)
 

@@ -13,8 +13,9 @@ TRIANGLE = om.data.Network([("A", "B", 1), ("B", "C", 1), ("A", "C", 3)])
 SMALL = {"network": TRIANGLE, "source": "A", "drain": "C"}
 
 
-def play(model, learner, *setting, runs=1):
-    return om.run(learner, model.episodic(*setting), runs, record=["state", "policy", "reward"])
+def play(model, learner, feedback="full", transitions="known", runs=1):
+    problem = model.episodic(feedback, transitions)
+    return om.run(learner, problem, runs, record=["state", "policy", "reward"])
 
 
 def all_routes(network, path, drain, hops):
@@ -86,7 +87,7 @@ def test_alpha_is_the_chance_of_straying_at_three_forks(stray):
     ("learner", "setting"),
     [
         (lambda model: model.shortest_path(), ()),
-        (lambda model: model.link_state(5), ()),
+        (lambda model: model.link_state(every=5), ()),
         (lambda model: om.OREPS(), ()),
         (lambda model: om.OREPS(), ("bandit",)),
         (lambda model: om.FPOP(scale=10), ("full", "unknown")),
@@ -110,7 +111,7 @@ def test_link_state_takes_the_route_that_was_quicker_in_the_last_interval(interv
     routes = np.column_stack([delays[:, 0] + delays[:, 1], delays[:, 2]])
     chosen = [0] + [routes[t : t + interval].sum(0).argmin() for t in range(0, 2100, interval)]
     expected = routes[np.arange(2100), np.repeat(chosen, interval)[:2100]]
-    packets = model.account(play(model, model.link_state(interval), runs=2))
+    packets = model.account(play(model, model.link_state(every=interval), runs=2))
     np.testing.assert_allclose(packets.delay[:, 1], expected)
 
 
@@ -250,7 +251,7 @@ def test_bad_input_is_refused_with_its_cause(changes, message):
 def test_an_account_needs_this_models_routes_and_never_gives_nan():
     model = Routing(TABLE, down=[[1, 0, 0]] * 2, **SMALL)
     with pytest.raises(ValueError, match="record="):
-        model.account(om.run(om.Uniform(), model.episodic()))
+        model.account(om.run(om.Uniform(), model.episodic("full")))
     with pytest.raises(ValueError, match="this Routing"):
         model.account(play(Routing(TABLE, **SMALL), om.Uniform()))
     with pytest.raises(ValueError, match="every packet was lost"):
@@ -261,6 +262,7 @@ def test_link_state_finds_the_best_route_when_later_hops_have_choices():
     delays = np.tile(np.random.default_rng(1).uniform(1, 10, len(ABILENE.km)), (2, 1))
     model = Routing(delays, stray=0)
     rule, best = (
-        model.account(play(model, one)) for one in (model.link_state(1), model.best_in_hindsight())
+        model.account(play(model, one))
+        for one in (model.link_state(every=1), model.best_in_hindsight())
     )
     np.testing.assert_allclose(rule.delay[1], best.delay[1])

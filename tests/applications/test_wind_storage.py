@@ -44,7 +44,11 @@ def books(account, run=0):
 @pytest.mark.parametrize("layers", [None, 1, 6, 24])
 def test_account_and_rewards_match_a_simulation(layers):
     farm = farm_of(data := gusts(72))
-    problem = farm.continuing() if layers is None else farm.episodic(layers=layers)
+    problem = (
+        farm.continuing("full")
+        if layers is None
+        else farm.episodic("full", "unknown", layers=layers)
+    )
     result = om.run(om.Uniform(), problem, runs=3, record=[*RECORD, "reward"])
     account, block = farm.account(result), 24 // (layers or 24)
     for run in range(3):
@@ -66,9 +70,9 @@ def test_an_unreliable_battery_is_averaged_over_all_its_failures():
         np.where(obeyed, 0.7, 0.3).prod() * simulate(data, commands, obeyed)
         for obeyed in itertools.product([False, True], repeat=9)
     )
-    rule = om.run(om.Uniform(), farm.experts(triggers=[2]), record=["action"])
+    rule = om.run(om.Uniform(), farm.experts("full", triggers=[2]), record=["action"])
     assert books(farm.account(rule)) == pytest.approx(truth)
-    for result in (rule, om.run(farm.greedy(2), farm.continuing())):
+    for result in (rule, om.run(farm.greedy(trigger=2), farm.continuing("full"))):
         saving = (result.reward[-1, 0] - 4.5) * farm.stake
         assert saving == pytest.approx(simulate(data, [1] * 9)[2] - truth[2])
 
@@ -77,7 +81,7 @@ def test_blocks_of_an_unreliable_battery_agree_with_single_periods():
     farm = farm_of(gusts(48), availability=0.4)
     totals = []
     for layers in (2, 24):
-        problem = farm.episodic(layers=layers)
+        problem = farm.episodic("full", "unknown", layers=layers)
         morning = problem.mdp.layers[layers // 2].start
         plan = np.eye(3)[np.where(np.arange(problem.mdp.n_states) < morning, 2, 0)]
         earned = om.run(om.Fixed(plan), problem).reward[-1, 0] - layers
@@ -87,7 +91,7 @@ def test_blocks_of_an_unreliable_battery_agree_with_single_periods():
 
 def test_greedy_repeats_the_cheapest_command_of_the_period_before():
     farm = farm_of(data := gusts(60))
-    actions = om.run(farm.greedy(), farm.continuing(), record=RECORD).history["action"][:, 0]
+    actions = om.run(farm.greedy(), farm.continuing("full"), record=RECORD).history["action"][:, 0]
     cheapest = [min(range(3), key=lambda a: simulate([row], [a])[2]) for row in data[:-1]]
     assert actions.tolist() == [1, *cheapest]
 
@@ -95,7 +99,7 @@ def test_greedy_repeats_the_cheapest_command_of_the_period_before():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_short_list_of_policies_loses_nothing(seed):
     farm = WindStorage(gusts(40, seed), **TERMS, availability=0.6, price=0, wear=0)
-    short = farm.continuing()
+    short = farm.continuing("full")
     whole = om.Continuing(short.mdp, short.adversary)
     assert om.run(om.Uniform(), short).regret == pytest.approx(om.run(om.Uniform(), whole).regret)
 
@@ -103,11 +107,11 @@ def test_the_short_list_of_policies_loses_nothing(seed):
 @pytest.mark.parametrize(
     "game",
     [
-        lambda farm: (farm.greedy(), farm.continuing()),
-        lambda farm: (farm.greedy(4), farm.episodic(layers=12)),
-        lambda farm: (om.MDPE(scale=100), farm.continuing(reset=0.1)),
-        lambda farm: (om.FPOP(scale=100), farm.episodic(layers=6)),
-        lambda farm: (om.Hedge(), farm.experts(triggers=[0, 5, 10])),
+        lambda farm: (farm.greedy(), farm.continuing("full")),
+        lambda farm: (farm.greedy(trigger=4), farm.episodic("full", "unknown", layers=12)),
+        lambda farm: (om.MDPE(scale=100), farm.continuing("full", reset=0.1)),
+        lambda farm: (om.FPOP(scale=100), farm.episodic("full", "unknown", layers=6)),
+        lambda farm: (om.Hedge(), farm.experts("full", triggers=[0, 5, 10])),
     ],
 )
 def test_the_future_does_not_change_past_decisions(game):
@@ -126,7 +130,7 @@ def test_the_future_does_not_change_past_decisions(game):
 @pytest.mark.parametrize("seed", range(5))
 def test_saving_is_at_most_the_penalty_times_the_travel_of_the_mean_level(seed):
     farm, rng = farm_of(gusts(50, seed), 0.8), np.random.default_rng(seed)
-    problem = farm.continuing()
+    problem = farm.continuing("full")
     nu, levels = np.eye(4)[1], 4 * np.arange(4)
     for rewards in problem.adversary.sample():
         omega = nu[:, None] * rng.dirichlet([0.3] * 3, 4)
@@ -138,7 +142,7 @@ def test_saving_is_at_most_the_penalty_times_the_travel_of_the_mean_level(seed):
 @pytest.mark.parametrize("availability", [0.6, 1])
 def test_the_switching_cost_covers_the_real_battery(availability):
     farm = farm_of(gusts(30), availability)
-    problem = farm.experts(triggers=[0, 6, 12, 50])
+    problem = farm.experts("full", triggers=[0, 6, 12, 50])
     result = om.run(om.ShrinkingDartboard(eta=0.3), problem, 200, record=["action"])
     shadows = problem.adversary.sample()[np.arange(30)[:, None], result.history["action"]]
     gap = np.abs(farm.account(result).saving[-1] / farm.stake - (shadows - 0.5).sum(0))
@@ -184,12 +188,15 @@ CALM = np.zeros((96, 2))
         (lambda: WindStorage(CALM, energy=9), "energy is 9"),
         (lambda: WindStorage(CALM, energy=1e9), "1 to 100 whole times"),
         (lambda: WindStorage(CALM, efficiency=88), "efficiency is 88"),
-        (lambda: WindStorage(CALM).episodic(layers=7), "layers is 7"),
-        (lambda: WindStorage(CALM[1:]).episodic(), "multiple of 96"),
-        (lambda: WindStorage(CALM).continuing(reset=2), "reset is 2"),
-        (lambda: WindStorage(CALM).experts(triggers=[1, -1]), r"triggers\[1\]"),
+        (lambda: WindStorage(CALM).episodic("full", "unknown", layers=7), "layers is 7"),
+        (lambda: WindStorage(CALM[1:]).episodic("full", "unknown"), "multiple of 96"),
+        (lambda: WindStorage(CALM).continuing("full", reset=2), "reset is 2"),
+        (lambda: WindStorage(CALM).experts("full", triggers=[1, -1]), r"triggers\[1\]"),
         (lambda: WindStorage(CALM).greedy(delay=0), "delay is 0"),
-        (lambda: om.run(WindStorage(CALM).greedy(), WindStorage(CALM[:48]).continuing()), "same"),
+        (
+            lambda: om.run(WindStorage(CALM).greedy(), WindStorage(CALM[:48]).continuing("full")),
+            "same",
+        ),
     ],
 )
 def test_bad_input_is_named(call, message):
@@ -199,7 +206,7 @@ def test_bad_input_is_named(call, message):
 
 def test_account_refuses_a_result_that_it_cannot_read():
     farm = WindStorage(CALM)
-    result = om.run(farm.no_storage(), farm.continuing())
+    result = om.run(farm.no_storage(), farm.continuing("full"))
     with pytest.raises(ValueError, match="record="):
         farm.account(result)
     with pytest.raises(ValueError, match="not from a problem"):

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.applications.dynamics import blurred, constants, unrolled, unrolled_rewards
+from omdp_lib.applications.dynamics import constants, mixed_with_uniform, unrolled, unrolled_rewards
 from omdp_lib.applications.hybrid.account import HybridAccount
 from omdp_lib.applications.hybrid.logs import read_log
 from omdp_lib.applications.hybrid.road_test import RoadTest, drive
 from omdp_lib.applications.hybrid.rules import ChargeThreshold
 from omdp_lib.applications.hybrid.vehicle import Vehicle
 from omdp_lib.applications.inputs import place
-from omdp_lib.applications.provenance import priced, stamp, terms_of
+from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Blocks, Oblivious
@@ -77,7 +77,7 @@ class HybridCar:
     --------
     >>> import omdp_lib as om
     >>> car = HybridCar(om.data.drive_cycle("wltc"))
-    >>> result = om.run(car.threshold(), car.episodic(T=10))
+    >>> result = om.run(car.threshold(), car.episodic("bandit", T=10))
     >>> print(f"{car.account(result).per_100km[0]:.2f} litres per 100 km")
     4.59 litres per 100 km
     """
@@ -142,14 +142,14 @@ class HybridCar:
         gauge = np.maximum(0, 1 - np.abs(aim[:, None] - np.arange(self.levels)))
         on = car.engage * np.arange(2) + (1 - car.engage) * self._running[:, None]
         P = np.concatenate([p[..., None] * gauge[:, None] for p in (1 - on, on)], axis=2)
-        return blurred(P, "reset", self.reset)
+        return mixed_with_uniform(P, "reset", self.reset)
 
     def _layered(self, layers: int | None) -> LayeredMDP:
         L = len(self.km) if layers is None else validate.count("layers", layers)
         if not 2 <= L <= MAX_TRIP_STEPS:
             raise ValueError(
                 f"a trip has {L} steps of {self.step:g} s, but it must have from 2 to "
-                f"{MAX_TRIP_STEPS}: change step or layers, or use continuing()"
+                f"{MAX_TRIP_STEPS}: change step or layers, or use continuing"
             )
         return unrolled(self.mdp.P, self.mdp.start, L)
 
@@ -159,7 +159,7 @@ class HybridCar:
 
     def episodic(
         self,
-        feedback: str = "bandit",
+        feedback: str,
         transitions: str = "known",
         *,
         layers: int | None = None,
@@ -178,7 +178,7 @@ class HybridCar:
         return stamp(Episodic(mdp, rewards, feedback, transitions), self, L)
 
     def continuing(
-        self, feedback: str = "bandit", transitions: str = "known", *, T: int | None = None
+        self, feedback: str, transitions: str = "known", *, T: int | None = None
     ) -> Continuing:
         """Return one long drive: through the data once, or over and over for `T` steps."""
         rewards = self._adversary(1 - self.overhead / self.stake, T)
@@ -192,7 +192,7 @@ class HybridCar:
         no_trip = layers is None and not 2 <= len(self.km) <= MAX_TRIP_STEPS
         return constants(self.mdp, None if no_trip else self._layered(layers))
 
-    def threshold(self, low: float = 0.25, high: float = 0.75) -> ChargeThreshold:
+    def threshold(self, *, low: float = 0.25, high: float = 0.75) -> ChargeThreshold:
         """Return the rule that runs the engine from the charge `low` up to `high`, both shares."""
         charge = self._level / (self.levels - 1)
         return ChargeThreshold(low, high, charge, self._running, self.mdp.start)
@@ -202,7 +202,7 @@ class HybridCar:
         steps = terms_of(result, self) * result.t.astype(float)  # may pass 32 bits
         litres = _totals(self.base + self.stake, steps)[:, None] - self.stake * result.reward
         km = float(_totals(self.km, steps)[-1])
-        return HybridAccount(litres, *priced(result, self.stake), km)
+        return HybridAccount(litres, *regret_in_units(result, self.stake), km)
 
     def __repr__(self) -> str:
         return f"<HybridCar: {self.km.sum():,.1f} km in {len(self.km):,} steps>"

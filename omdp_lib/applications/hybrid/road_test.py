@@ -37,7 +37,7 @@ def drive(
     runs: int,
     rng: np.random.Generator,
 ) -> RoadTest:
-    """Follow ``asks[step, engine, level]``, the chance of asking for the engine. Unchecked."""
+    """Follow ``asks[step, engine, level]``, the probability of asking for the engine. Unchecked."""
     hours, top, full = interval / 3600, asks.shape[2] - 1, vehicle.battery_kwh
     first = top // 2 / top * full
     charge, engine, burnt = np.full(runs, first), np.zeros(runs, bool), np.zeros(runs)

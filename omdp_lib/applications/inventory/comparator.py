@@ -12,7 +12,7 @@ from omdp_lib.models.mdp import MDP
 class BestOrders(BestPolicy):
     """`BestPolicy` for a shop, in which tomorrow's stock depends only on ``max(x, a)``.
 
-    A rule that orders rarely is nearly periodic, so its law takes thousands of days to settle,
+    A rule that orders rarely is nearly periodic, so its state takes thousands of days to mix,
     and each of them would otherwise cost a product with all of ``P[x, a, y]``.
     """
 

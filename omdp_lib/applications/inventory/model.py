@@ -13,8 +13,8 @@ from omdp_lib.applications.inventory.account import InventoryAccount
 from omdp_lib.applications.inventory.comparator import ContinuingShop
 from omdp_lib.applications.inventory.ledger import Ledger
 from omdp_lib.applications.inventory.prices import amount, prices_of
-from omdp_lib.applications.inventory.shop import demand_law, one_day
-from omdp_lib.applications.provenance import priced, stamp, terms_of
+from omdp_lib.applications.inventory.shop import demand_distribution, one_day
+from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
@@ -54,7 +54,7 @@ class Inventory:
         The declared limit on the prices in the data. It fixes the scale of the rewards, and a
         higher price is refused. By default it is `selling_price`.
     demand
-        The mean of a Poisson law, or the probabilities of 0, 1, 2, ... units a day.
+        The mean of a Poisson distribution, or the probabilities of 0, 1, 2, ... units a day.
     capacity
         How many units the shelf holds, at most 40. Count in crates or pallets if need be.
     holding, order_fee, goodwill
@@ -62,7 +62,7 @@ class Inventory:
     salvage
         What a unit fetches if it is left over at the end of an episode.
     top_up
-        The chance each day that the supplier fills the shelf, at the shop's expense, whatever
+        The probability each day that the supplier fills the shelf, at the shop's expense, whatever
         was ordered. Without it ``alpha`` is 0.
 
     Attributes
@@ -80,7 +80,7 @@ class Inventory:
 
     >>> import omdp_lib as om
     >>> shop = Inventory([100, 90, 80], demand=[0, 1])
-    >>> shop.account(om.run(shop.base_stock(1), shop.continuing())).profit.round(6).ravel()
+    >>> shop.account(om.run(shop.base_stock(1), shop.continuing("bandit"))).profit.round(6).ravel()
     array([ 30.,  70., 120.])
     """
 
@@ -103,7 +103,7 @@ class Inventory:
         self.capacity = validate.count("capacity", capacity, 1, MAX_CAPACITY)
         self.holding, self.order_fee = amount("holding", holding), amount("order_fee", order_fee)
         self.goodwill, self.salvage = amount("goodwill", goodwill), amount("salvage", salvage)
-        self.demand, mean_demand = demand_law(demand, self.capacity)
+        self.demand, mean_demand = demand_distribution(demand, self.capacity)
         self.prices, self._extremes = prices_of(
             as_series(data, columns, above=0), invoice, selling_price, max_price
         )
@@ -118,7 +118,7 @@ class Inventory:
 
     def continuing(
         self,
-        feedback: str = "bandit",
+        feedback: str,
         transitions: str = "known",
         *,
         T: int | None = None,
@@ -142,7 +142,7 @@ class Inventory:
 
     def episodic(
         self,
-        feedback: str = "bandit",
+        feedback: str,
         transitions: str = "known",
         *,
         layers: int = 5,
@@ -157,9 +157,7 @@ class Inventory:
         rewards = self._adversary(self._season, len(mdp.layers), T)
         return stamp(Episodic(mdp, rewards, feedback, transitions), self, rewards.start)
 
-    def experts(
-        self, feedback: str = "bandit", *, layers: int = 5, T: int | None = None
-    ) -> Experts:
+    def experts(self, feedback: str, *, layers: int = 5, T: int | None = None) -> Experts:
         """Return the same seasons as a choice among the base-stock levels, one for each season.
 
         The reward of a level is its expected profit over the whole season.
@@ -174,7 +172,7 @@ class Inventory:
         """Return ``kappa``, ``mixing_time`` and ``alpha``, and the seasons' ``episodic_alpha``."""
         return constants(self.mdp, self._layered(layers))
 
-    def base_stock(self, level: int, reorder_at: int | None = None) -> Learner:
+    def base_stock(self, level: int, *, reorder_at: int | None = None) -> Learner:
         """Return the rule that orders up to `level`: every day, or at `reorder_at` or below."""
         level = validate.count("level", level, 0, self.capacity)
         s = level - 1
@@ -201,7 +199,7 @@ class Inventory:
         ledger = terms_of(result, self)
         days = np.prod(result.problem.steps) * result.t[:, None]
         profit = ledger.low * days + ledger.span * result.reward
-        return InventoryAccount(profit, *priced(result, ledger.span))
+        return InventoryAccount(profit, *regret_in_units(result, ledger.span))
 
     def _pairs(self, price: ArrayLike, selling_price: ArrayLike | None) -> Array:
         if selling_price is None:
@@ -238,7 +236,7 @@ class Inventory:
 
     def _level(self, prices: Array) -> Any:
         margin = prices[..., 1:] + self.goodwill - prices[..., :1]
-        unsold = self.demand[:-1].cumsum()  # the chance that the first, second, ... unit stays
+        unsold = self.demand[:-1].cumsum()  # the probability that the first, second, ... unit stays
         return (np.maximum(margin, 0) * (1 - unsold) > self.holding * unsold).sum(-1)
 
     def _planner(self, task: Task) -> Callable[[Array], Array]:

@@ -17,14 +17,14 @@ def drift(w: Array, z: Array) -> tuple[Array, Array]:
     return growth, values / growth
 
 
-def kept(held: Array, w: Array, fee: float | Array) -> Array:
+def after_fees(held: Array, w: Array, fee: float | Array) -> Array:
     """Return the share N of wealth that is left after trading from the mix `held` to `w`.
 
     It solves ``N = 1 - sum(fee * abs(N * w - held))``, with one fee or one for each asset. That
     is linear once we know which assets are sold. Each pass can only lower N, and so only add to
     those, which makes the answer exact.
 
-    >>> float(kept(np.array([1.0, 0.0]), np.array([0.0, 1.0]), 0.25))
+    >>> float(after_fees(np.array([1.0, 0.0]), np.array([0.0, 1.0]), 0.25))
     0.6
     """
     sold, f = w < held, np.expand_dims(np.ravel(fee), tuple(range(1, w.ndim)))
@@ -107,7 +107,7 @@ def settle(
     growth, held = drift(w, relatives.T if w.ndim == 2 else relatives.T[..., None])
     N, traded = np.ones(growth.shape), np.zeros(growth.shape)
     if np.any(fee):
-        N[:-1] = kept(held[:, :-1], w[:, 1:], fee)
+        N[:-1] = after_fees(held[:, :-1], w[:, 1:], fee)
     traded[:-1] = np.abs(N[:-1] * w[:, 1:] - held[:, :-1]).sum(0)
     start = np.zeros_like(N[:1])
     logs = np.concatenate([start, np.log(growth * N)]).cumsum(0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omdp_lib.applications.portfolios.account import drift, kept
+from omdp_lib.applications.portfolios.account import after_fees, drift
 from omdp_lib.core.types import Array
 
 BARRIERS = 10.0 ** -np.arange(1, 10, 2)
@@ -51,7 +51,7 @@ def best_rebalanced(relatives: Array, fee: float | Array) -> Array:
     def net(w: Array) -> tuple[float, Array]:
         """Return log wealth, and the cost ``[t, asset]`` of a dollar more of each asset."""
         growth, held = drift(w[:, None], z)
-        N = kept(held, w[:, None], fee)
+        N = after_fees(held, w[:, None], fee)
         N[-1] = 1
         price = 1 + fee * np.sign(N * growth - z).T
         price[-1] = 1

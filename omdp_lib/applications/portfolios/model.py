@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.applications.dynamics import blurred, constants
+from omdp_lib.applications.dynamics import constants, mixed_with_uniform
 from omdp_lib.applications.inputs import as_series, place
 from omdp_lib.applications.portfolios import hindsight, strategies
-from omdp_lib.applications.portfolios.account import PortfolioAccount, drift, kept, settle
+from omdp_lib.applications.portfolios.account import PortfolioAccount, after_fees, drift, settle
 from omdp_lib.applications.portfolios.menus import as_menu
-from omdp_lib.applications.provenance import priced, recorded, stamp, terms_of
+from omdp_lib.applications.provenance import recorded, regret_in_units, stamp, terms_of
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Oblivious
@@ -131,7 +131,7 @@ class Portfolio:
     def __repr__(self) -> str:
         return f"<Portfolio: {self.n_assets} assets, {self.T:,} periods, fee {self.fee}>"
 
-    def experts(self, feedback: str = "full") -> Experts:
+    def experts(self, feedback: str) -> Experts:
         """Return the choice among the `menu` as a problem with a switching cost.
 
         An action earns the log growth of its portfolio, net of the fee for rebalancing it. A
@@ -144,7 +144,7 @@ class Portfolio:
 
     def continuing(
         self,
-        feedback: str = "full",
+        feedback: str,
         transitions: str = "known",
         *,
         stray: float = 0.0,
@@ -186,13 +186,13 @@ class Portfolio:
 
     def _mdp(self, stray: float) -> MDP:
         X = validate.count("the number of portfolios in menu", len(self.menu), 1, MAX_STATES)
-        fills = blurred(np.eye(X), "stray", stray)
+        fills = mixed_with_uniform(np.eye(X), "stray", stray)
         return MDP(np.tile(fills, (X, 1, 1)), start=int((self.menu**2).sum(1).argmin()))
 
     def _net_growth(self, t: IntArray, w: Array, then: Array) -> Array:
         """Return the log growth from holding ``w[asset, 1, ...]`` and then trading to `then`."""
         growth, held = drift(w, np.expand_dims(self.relatives[t].T, tuple(range(2, w.ndim))))
-        N = kept(np.ascontiguousarray(held), then, self.fee)
+        N = after_fees(np.ascontiguousarray(held), then, self.fee)
         N[t == self.T - 1] = 1
         return np.log(growth * N)
 
@@ -228,7 +228,7 @@ class Portfolio:
         (held,) = recorded(play, "state" if play.problem.has_states else "action")
         memory.require(6 * held.size * self.n_assets, "the account", "lower runs")
         books = self._settle(self.menu.T[:, held].swapaxes(0, 1), color or play.learner.color)
-        regret, bound = priced(play, self.stake)
+        regret, bound = regret_in_units(play, self.stake)
         return replace(books, regret=regret, bound=bound)
 
     def _settle(self, weights: Array, color: str | None) -> PortfolioAccount:
@@ -245,7 +245,7 @@ class Portfolio:
         return self._settle(strategies.buy_and_hold(self.relatives, self._mix(weights)), "grey")
 
     def rebalanced(
-        self, weights: ArrayLike | None = None, every: int = 1, band: float = 0.0
+        self, weights: ArrayLike | None = None, *, every: int = 1, band: float = 0.0
     ) -> PortfolioAccount:
         """Return to a mix after each `every` periods, if a weight is off by more than `band`."""
         rule = validate.count("every", every), validate.number("band", band, 0, 1)
@@ -262,7 +262,7 @@ class Portfolio:
         best = hindsight.best_rebalanced(self.relatives, self.fee)
         return self._settle(np.tile(best, (self.T, 1)), "ink")
 
-    def universal(self, samples: int = 10_000, seed: int = 0) -> PortfolioAccount:
+    def universal(self, *, samples: int = 10_000, seed: int = 0) -> PortfolioAccount:
         """Follow Cover's universal portfolio, which ignores fees, and pay them.
 
         For two assets the integral is taken by quadrature. For more it is estimated from
@@ -279,7 +279,7 @@ class Portfolio:
         prior = strategies.uniform_prior(T, d, samples, seed)
         return self._settle(strategies.universal(self.relatives, *prior), "sky")
 
-    def exponentiated_gradient(self, eta: float = 0.05) -> PortfolioAccount:
+    def exponentiated_gradient(self, *, eta: float = 0.05) -> PortfolioAccount:
         """Follow exponentiated gradient, which ignores fees, and pay them.
 
         The default rate is that of Helmbold, Schapire, Singer and Warmuth (1998).

@@ -33,16 +33,15 @@ def rebalanced(relatives: Array, w: Array, every: int, band: float) -> Array:
 
 def exponentiated_gradient(relatives: Array, eta: float) -> Array:
     """Run exponential weights on the gradients ``z / <w, z>`` of log growth."""
-    weights = np.empty(relatives.shape)
-    scores, ones = np.zeros(relatives.shape[1]), np.ones(relatives.shape[1])
-    for w, z in zip(weights, relatives, strict=True):
-        np.exp(scores - scores[scores.argmax()], w)  # w is normalised at the end
-        scores += z * (eta * w.dot(ones) / w.dot(z))
-    return weights / weights.sum(1, keepdims=True)
+    weights, G = np.empty(relatives.shape), np.zeros(relatives.shape[1])
+    for t, z in enumerate(relatives):
+        weights[t] = w = softmax(eta * G)
+        G = G + z / (w @ z)
+    return weights
 
 
 def uniform_prior(T: int, d: int, samples: int, seed: int) -> tuple[Array, Array]:
-    """Return ``funds[k, asset]`` and ``shares[k]`` that stand for the uniform law on the simplex.
+    """Return ``funds[k, asset]`` and ``shares[k]`` that stand for the uniform prior on mixes.
 
     Two assets get Gauss-Legendre nodes, enough to resolve the narrowest peak that T periods can
     give wealth. More get `samples` random points.

@@ -16,7 +16,7 @@ class LinkState(Learner):
     settings = ("episodic",)
     color = "red"
 
-    def __init__(self, first: Array, every: int) -> None:
+    def __init__(self, first: Array, *, every: int) -> None:
         self.first, self.every = first, validate.count("every", every, 1, 10**9)
 
     def start(self, task: Task) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.applications.dynamics import constants
-from omdp_lib.applications.provenance import priced, recorded, stamp, terms_of
+from omdp_lib.applications.provenance import recorded, regret_in_units, stamp, terms_of
 from omdp_lib.applications.routing import maps
 from omdp_lib.applications.routing.account import RoutingAccount
 from omdp_lib.applications.routing.hops import Hops
@@ -68,7 +68,7 @@ class Routing:
     --------
     >>> import omdp_lib as om
     >>> model = Routing([om.data.abilene().km / 200] * 10, stray=0)
-    >>> result = om.run(model.shortest_path(), model.episodic(), record=["state"])
+    >>> result = om.run(model.shortest_path(), model.episodic("full"), record=["state"])
     >>> round(model.account(result).mean_delay, 2)
     23.37
     """
@@ -108,7 +108,7 @@ class Routing:
         backwards = network.ends[graph.link, 0] != graph.came_from
         self._column = np.where(graph.link < 0, -1, 2 * graph.link + backwards)
 
-    def episodic(self, feedback: str = "full", transitions: str = "known") -> Episodic:
+    def episodic(self, feedback: str, transitions: str = "known") -> Episodic:
         """Return the problem, with a packet for each episode."""
         rewards = Oblivious(self._blocks, self.T, (self.mdp.n_states, self.mdp.n_actions))
         return stamp(Episodic(self.mdp, rewards, feedback, transitions), self)
@@ -124,12 +124,12 @@ class Routing:
         km = np.append(self.network.km, 0)[self._hops.link]
         return Fixed(self._hops.mdp(0).solve(self._for_all_actions(-km)).policy)
 
-    def link_state(self, every: int = 10) -> Learner:
+    def link_state(self, *, every: int = 10) -> Learner:
         """Return the rule that reroutes after each `every` packets, on what they saw.
 
         It needs full feedback and known transitions, and begins on the shortest path.
         """
-        return LinkState(self.shortest_path().law, every)
+        return LinkState(self.shortest_path().law, every=every)
 
     def best_in_hindsight(self) -> Fixed:
         """Return the fixed policy with the least total charge. It has seen all the data."""
@@ -145,7 +145,7 @@ class Routing:
         alive = failed.cumsum(1) == failed  # no failure before this hop
         charge = np.where(failed, self.timeout, delay).sum(1)
         return RoutingAccount(
-            failed.any(1), (delay * alive).sum(1), charge, *priced(result, self.timeout)
+            failed.any(1), (delay * alive).sum(1), charge, *regret_in_units(result, self.timeout)
         )
 
     def map(self, policy: Fixed | ArrayLike | None = None, title: str = "") -> Panel:

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.applications.dynamics import (
-    blurred,
     constants,
+    mixed_with_uniform,
     unrolled,
     unrolled_rewards,
     unrolled_states,
 )
-from omdp_lib.applications.provenance import priced, recorded, stamp, terms_of
+from omdp_lib.applications.provenance import recorded, regret_in_units, stamp, terms_of
 from omdp_lib.applications.wind.account import WindAccount
 from omdp_lib.applications.wind.battery import HOLD, Battery
 from omdp_lib.applications.wind.inputs import megawatts
@@ -57,7 +57,7 @@ class WindStorage:
         The battery's usable MWh, and the MW that enter or leave its cells. A period at full power
         is one level, and `energy` must be a whole number of them, at most 100.
     efficiency, availability
-        The share of energy that survives a round trip; the chance that a command is carried out.
+        The share of energy that survives a round trip; the probability that a command is obeyed.
     penalty, price, wear
         Money for each MWh outside the band, lost in the battery, and moved into or out of it.
 
@@ -74,7 +74,7 @@ class WindStorage:
     --------
     >>> import omdp_lib as om
     >>> farm = WindStorage([[0.5, 0.3]] * 4, efficiency=1, availability=1, wear=0)
-    >>> result = om.run(farm.greedy(), farm.continuing(), record=["state", "action"])
+    >>> result = om.run(farm.greedy(), farm.continuing("full"), record=["state", "action"])
     >>> account = farm.account(result)
     >>> account.outside, account.saving[-1]
     (array([10.]), array([200.]))
@@ -131,7 +131,7 @@ class WindStorage:
         self.stake = 2 * float((self.penalty * np.abs(drawn) + running).max())
 
     def continuing(
-        self, feedback: str = "full", transitions: str = "known", *, reset: float = 0.0
+        self, feedback: str, transitions: str = "known", *, reset: float = 0.0
     ) -> Continuing:
         """Return the problem with one step for each period.
 
@@ -142,9 +142,7 @@ class WindStorage:
         policies = None if reset else self.battery.distinct_policies()
         return stamp(Continuing(mdp, rewards, feedback, transitions, policies), self)
 
-    def episodic(
-        self, feedback: str = "full", transitions: str = "unknown", *, layers: int = 24
-    ) -> Episodic:
+    def episodic(self, feedback: str, transitions: str = "known", *, layers: int = 24) -> Episodic:
         """Return the problem with one episode for each day, cut into `layers` equal blocks.
 
         A command holds for its whole block, whose reward is the mean over its periods. Each day
@@ -161,8 +159,8 @@ class WindStorage:
         rewards = self._rewards(unrolled_rewards(savings, self.battery.start) / periods)
         return stamp(Episodic(self._layered(layers), rewards, feedback, transitions), self)
 
-    def experts(self, feedback: str = "full", *, triggers: ArrayLike) -> Experts:
-        """Return the problem of choosing, in each period, a rule ``greedy(trigger)``.
+    def experts(self, feedback: str, *, triggers: ArrayLike) -> Experts:
+        """Return the problem of choosing, in each period, a rule ``greedy(trigger=...)``.
 
         Each rule is scored on a battery of its own. A switch costs ``(levels - 1) / 2``, the
         most that the real battery can lose by being at another level than the new rule's.
@@ -184,7 +182,7 @@ class WindStorage:
         """Return the rule that never uses the battery."""
         return Commands(np.full(len(self.error), HOLD), "No storage", "grey")
 
-    def greedy(self, trigger: float | None = None, delay: int = 1) -> Learner:
+    def greedy(self, *, trigger: float | None = None, delay: int = 1) -> Learner:
         """Return the rule that does what would have been cheapest `delay` periods ago.
 
         With a `trigger`, it charges if the error then was above that many MW, and discharges if
@@ -211,7 +209,7 @@ class WindStorage:
         idle = self._outside[:, [HOLD]]
         saving = (moved * np.take_along_axis(self._saving, a, 1)).cumsum(0)
         ends = result.t * (len(self.error) // problem.T)
-        regret, bound = priced(result, self.stake * periods)
+        regret, bound = regret_in_units(result, self.stake * periods)
         return WindAccount(
             outside=(idle + moved * (np.take_along_axis(self._outside, a, 1) - idle)).sum(0),
             lost=(moved * self._lost[a]).sum(0),
@@ -224,10 +222,12 @@ class WindStorage:
 
     def _commands(self, trigger: float | None, delay: int = 1) -> IntArray:
         if trigger is None:
-            apt = np.where(self._saving.max(1) > 1e-12 * self.stake, self._saving.argmax(1), HOLD)
+            best = np.where(
+                self._saving.max(1) > 1e-12 * self.stake, self._saving.argmax(1), HOLD
+            )
         else:
-            apt = HOLD + (self.error > trigger).astype(int) - (self.error < -trigger)
-        return np.concatenate([np.full(min(delay, len(apt)), HOLD), apt[:-delay]])
+            best = HOLD + (self.error > trigger).astype(int) - (self.error < -trigger)
+        return np.concatenate([np.full(min(delay, len(best)), HOLD), best[:-delay]])
 
     def _savings(self, periods: int) -> Array:
         """Return the expected saving ``[block, x, a]`` of a command that holds for a block."""
@@ -240,7 +240,7 @@ class WindStorage:
         return np.clip(0.5 + savings / self.stake, 0, 1)
 
     def _mdp(self, reset: float) -> MDP:
-        return MDP(blurred(self.battery.P, "reset", reset), self.battery.start)
+        return MDP(mixed_with_uniform(self.battery.P, "reset", reset), self.battery.start)
 
     def _layered(self, layers: int) -> LayeredMDP:
         P = self.battery.held(self._block(layers))[0]

@@ -35,17 +35,17 @@ class Commands(Learner):
         self.t, self.runs = 0, task.runs
 
     def act(self) -> Array:
-        return self._laws(1)[:, :, 0].repeat(self.runs, axis=-1)
+        return self._policies(1)[:, :, 0].repeat(self.runs, axis=-1)
 
     def update(self, observation: Observation) -> None:
         self.t += 1
 
     def act_block(self, rewards: Array) -> Array:
-        laws = self._laws(rewards.shape[2])
+        policies = self._policies(rewards.shape[2])
         self.t += rewards.shape[2]
-        return np.broadcast_to(laws, rewards.shape)
+        return np.broadcast_to(policies, rewards.shape)
 
-    def _laws(self, rounds: int) -> Array:
+    def _policies(self, rounds: int) -> Array:
         """Return ``[x, a, t, 1]`` for the coming rounds."""
         by_state = self.plan[self.t : self.t + rounds].repeat(self.sizes, axis=1)
         return np.eye(3)[by_state].transpose(1, 2, 0)[..., None]
