@@ -222,9 +222,7 @@ class WindStorage:
 
     def _commands(self, trigger: float | None, delay: int = 1) -> IntArray:
         if trigger is None:
-            best = np.where(
-                self._saving.max(1) > 1e-12 * self.stake, self._saving.argmax(1), HOLD
-            )
+            best = np.where(self._saving.max(1) > 1e-12 * self.stake, self._saving.argmax(1), HOLD)
         else:
             best = HOLD + (self.error > trigger).astype(int) - (self.error < -trigger)
         return np.concatenate([np.full(min(delay, len(best)), HOLD), best[:-delay]])
