@@ -88,7 +88,9 @@ class Kernel:
             ip=os.path.join(tempfile.mkdtemp(dir=self.folder.name), "k"),
             log=log,
         )
-        client: Any = _Client(timeout=None, record_timing=False, log=log)
+        # Only `limits` stop a cell: a busy machine can exceed nbclient's own few seconds.
+        waits = {"timeout": None, "iopub_timeout": 86_400, "startup_timeout": 600}
+        client: Any = _Client(**waits, record_timing=False, log=log)
         client.km, client.nb = manager, notebook([new_code_cell()])
         client.reset_execution_trackers()
         environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}

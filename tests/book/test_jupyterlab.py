@@ -20,6 +20,7 @@ If $k > 0$ then $kx$ increases.
 """
 
 LAB = """\
+import os
 import time
 
 import omdp_lib as om
@@ -36,7 +37,8 @@ runs = []
 def ramp(k, scale, color, dashed, seed):
     "How steep is the line?"
     runs.append(k)
-    time.sleep(0.2)
+    while os.path.exists("busy"):
+        time.sleep(0.05)
     panel = om.Panel(xlabel="x", ylabel="y")
     panel.line([0, 1], [0, k * scale], "Line", color, "dashed" if dashed else "solid")
     return om.Chart(panel, caption=f"Slope {k}, after {len(runs)} runs.", alt=f"Slope {k}")
@@ -53,6 +55,9 @@ def game(rewards):
 
 game
 """
+
+PATIENCE = 600
+"""Seconds before any wait counts as a hang. No load should come near it."""
 
 PLUGINS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -100,7 +105,7 @@ def notebook_url(tmp_path):
         command = [sys.executable, "-m", "jupyterlab", *options]
         server = subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=output)
     try:
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + PATIENCE
         while "is running at" not in log.read_text():
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.2)
@@ -109,21 +114,23 @@ def notebook_url(tmp_path):
         yield f"http://127.0.0.1:{port}/lab/tree/lab.ipynb?token={token}"
     finally:
         server.terminate()
-        server.wait(60)
+        server.wait(PATIENCE)
 
 
 @pytest.fixture
 def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 1500}) as context:
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(1000 * PATIENCE)
         context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda r: r.abort())
+        expect.set_options(timeout=1000 * PATIENCE)
         yield context.new_page()
+        expect.set_options(timeout=None)
 
 
 def test_a_lab_and_a_theorem_work_in_jupyterlab(notebook_url, page, tmp_path):
     page.goto(notebook_url)
     theorem = page.locator(".jp-MarkdownCell .myst").first
-    expect(theorem).to_contain_text("Lines rise", timeout=90_000)
+    expect(theorem).to_contain_text("Lines rise")
     expect(theorem).to_contain_text("Theorem")
     expect(theorem).not_to_contain_text(":::")
     expect(theorem).not_to_contain_text("prf:")
@@ -132,32 +139,34 @@ def test_a_lab_and_a_theorem_work_in_jupyterlab(notebook_url, page, tmp_path):
     page.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+Enter")
     picture = page.locator(".jp-OutputArea figure img")
-    expect(picture).to_have_attribute("alt", "Slope 2", timeout=90_000)
+    expect(picture).to_have_attribute("alt", "Slope 2")
     before = picture.get_attribute("src")
 
     slider = page.locator(".jp-OutputArea").get_by_role("slider").first
     slider.press("ArrowRight")
-    expect(picture).to_have_attribute("alt", "Slope 3", timeout=30_000)
+    expect(picture).to_have_attribute("alt", "Slope 3")
     assert picture.get_attribute("src") != before
     page.screenshot(path=tmp_path / "jupyterlab.png")
 
-    # A drag across some ninety values ends on the last one, and skips most of the others.
+    # A drag across some ninety values, while the lab is busy, skips to the last one.
+    (tmp_path / "busy").touch()
     slider.hover()
     page.mouse.down()
     box = slider.bounding_box()
     page.mouse.move(box["x"] + 300, box["y"], steps=100)
     page.mouse.up()
-    expect(picture).to_have_attribute("alt", "Slope 100", timeout=60_000)
+    (tmp_path / "busy").unlink()
+    expect(picture).to_have_attribute("alt", "Slope 100")
     caption = page.locator(".jp-OutputArea figcaption").inner_text()
     assert int(caption.split()[-2]) < 25
 
     page.get_by_role("button", name="Reset", exact=True).click()
-    expect(picture).to_have_attribute("src", before, timeout=30_000)
+    expect(picture).to_have_attribute("src", before)
 
     game = page.locator(".jp-CodeCell").nth(1)
     game.locator(".cm-content").click()
     page.keyboard.press("Control+Enter")
     game.get_by_role("button", name="Pay only Right").click()
-    expect(game.locator("figure img")).to_have_attribute("alt", "[[0.0, 1.0]]", timeout=30_000)
+    expect(game.locator("figure img")).to_have_attribute("alt", "[[0.0, 1.0]]")
     expect(game).to_contain_text("round 2 of 3")
     game.screenshot(path=tmp_path / "game.png")

@@ -4,11 +4,16 @@ import copy
 import csv
 import json
 import shutil
+import threading
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from course.grader import kernel
 from course.grader.__main__ import main
 from course.grader.assignment import load, names
 from course.grader.grade import Grading
@@ -16,7 +21,6 @@ from course.grader.reports import write_marking_copy
 from tests.course.answering import InProcess, assignment, filled, full_marks, release, run, variants
 
 NAME = "a0_diagnostic"
-# A generous limit for honest cells. The loop that meets it runs beside the rest of the class.
 OPTIONS = ["--cell-seconds", "12", "--megabytes", "500"]
 SPY = """
 def running_soft_total(scores):
@@ -29,11 +33,13 @@ LOOP = """
 def running_soft_total(scores):
     while abs(scores).max() > 100:
         try:
+            open("looping", "w").close()
             __import__("time").sleep(1)
         except BaseException:
             pass
     return np.logaddexp.accumulate(scores)
 """
+WAIT = "__import__('threading').Event().wait()"
 NOISY = """
 import warnings
 def expected_visits(Q, start):
@@ -72,8 +78,9 @@ def classroom():
     wild = filled(NAME, {"coins": "import os; os._exit(1)"}, "s5")
     at = wild.cells.index(cell(wild, "soft_total"))
     wild.cells[at:at] = [
-        new_code_cell("while True: print('x' * 10000)"),
-        new_code_cell("import time; hoard = np.ones(10**8); time.sleep(60)"),
+        # Endless output could fill the kernel's memory before a busy grader has read it.
+        new_code_cell(f"for _ in range({kernel.FLOOD // 10000 + 1}): print('x' * 10000)\n{WAIT}"),
+        new_code_cell(f"hoard = np.ones(10**8)\n{WAIT}"),
     ]
     return {
         "007/my homework (final).ipynb": filled(NAME, {"visits": NOISY}, "7"),
@@ -95,7 +102,31 @@ def rows(path):
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
+def clock():
+    """Time as the grader sees it: a hundredth of the real, and 13 seconds for each LOOP entered.
+
+    So the machine's load decides no verdict, and a cell that hangs is still stopped in the end.
+    """
+    here = threading.local()
+
+    class Timed(kernel.Kernel):
+        def __init__(self, limits):
+            here.folders = []
+            super().__init__(limits)
+            here.folders.append(Path(self.folder.name))
+
+    def monotonic():
+        loops = [file for folder in here.folders for file in folder.glob("*/looping")]
+        return time.monotonic() / 100 + 13 * len(loops)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kernel, "time", SimpleNamespace(monotonic=monotonic))
+        patch.setattr("course.grader.grade.Kernel", Timed)
+        yield
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, clock):
     root = tmp_path_factory.mktemp("class")
     folder = root / "handed in"
     for name, notebook in classroom().items():
