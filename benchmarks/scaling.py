@@ -12,7 +12,7 @@ from unittest.mock import patch
 import omdp_lib as om
 from benchmarks.learners import cases
 from benchmarks.timing import seconds, table
-from omdp_lib.game.engine import loop
+from omdp_lib.game.engine import environment
 
 RUNS = 4
 
@@ -35,7 +35,7 @@ def main() -> None:
             partial(om.run, case.learner, case.problem(n, False), RUNS) for n in (T, 10 * T)
         )
         before, after = seconds(usual, 2), seconds(long, 1)
-        with patch.object(loop, "BLOCK_ROUNDS", min(loop.BLOCK_ROUNDS, T // 3)):
+        with patch.object(environment, "BLOCK_ROUNDS", min(environment.BLOCK_ROUNDS, T // 3)):
             held, later = peak_megabytes(usual), peak_megabytes(long)
         rows.append([case.name, T, before, after / before, held, later / held])
     header = ["learner", "T", "seconds", "at 10 T, times that", "peak MB", "at 10 T, times that"]

@@ -2,7 +2,9 @@
 
 from omdp_lib import applications, bench, coding, data, hardness, instances, interop, large_scale
 from omdp_lib.checker import LearnerError, check_learner
-from omdp_lib.core.weights import leaders, softmax
+from omdp_lib.core.loops import until
+from omdp_lib.core.sampling import draw
+from omdp_lib.core.weights import leaders, one_hot, softmax
 from omdp_lib.exercises import exercise
 from omdp_lib.game.adversary import Adaptive, Oblivious, Past
 from omdp_lib.game.analysis.best_sequence import best_switching
@@ -10,9 +12,12 @@ from omdp_lib.game.analysis.decomposition import regret_by_state
 from omdp_lib.game.analysis.drawing import layered_panel
 from omdp_lib.game.analysis.three_terms import ThreeTerms, three_terms
 from omdp_lib.game.analysis.walks import Walks, all_walks
+from omdp_lib.game.cumulative import CumulativeLearner
 from omdp_lib.game.engine import compare, run
-from omdp_lib.game.learner import CumulativeLearner, Learner
-from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
+from omdp_lib.game.feedback import corrupted, delayed, summed
+from omdp_lib.game.learner import Learner
+from omdp_lib.game.problem import Feedback, Problem, best_of_totals
+from omdp_lib.game.protocol import Bound, CompileError, Observation, SettingError, Task
 from omdp_lib.game.results import Result, Results
 from omdp_lib.game.settings.changing import Changing
 from omdp_lib.game.settings.combinatorial import Combinatorial
@@ -31,6 +36,7 @@ from omdp_lib.learners.confidence.occupancy_bounds import visit_bounds
 from omdp_lib.learners.continuing.lazy_fpl import LazyFPL
 from omdp_lib.learners.continuing.mdp_e import MDPE
 from omdp_lib.learners.continuing.mdp_exp3 import MDPExp3
+from omdp_lib.learners.continuing.mdp_exp3_probe import MDPExp3Probe
 from omdp_lib.learners.continuing.policy_exp3 import PolicyExp3
 from omdp_lib.learners.continuing.ucrl2 import UCRL2
 from omdp_lib.learners.episodic.bandit_ossp import BanditOSSP
@@ -96,6 +102,7 @@ __all__ = [
     "Chart",
     "Choice",
     "Combinatorial",
+    "CompileError",
     "Continuing",
     "ConvergenceError",
     "CumulativeLearner",
@@ -105,6 +112,7 @@ __all__ = [
     "Exp3",
     "Exp3IX",
     "Experts",
+    "Feedback",
     "Fixed",
     "FixedShare",
     "FollowTheLeader",
@@ -117,6 +125,7 @@ __all__ = [
     "LearnerError",
     "LogSlider",
     "MDPExp3",
+    "MDPExp3Probe",
     "Matchings",
     "Moves",
     "Oblivious",
@@ -130,6 +139,7 @@ __all__ = [
     "PoissonSolver",
     "PolicyDartboard",
     "PolicyExp3",
+    "Problem",
     "RandomWalkFPL",
     "Result",
     "Results",
@@ -149,11 +159,15 @@ __all__ = [
     "all_walks",
     "applications",
     "bench",
+    "best_of_totals",
     "best_switching",
     "check_learner",
     "coding",
     "compare",
+    "corrupted",
     "data",
+    "delayed",
+    "draw",
     "exact_regret",
     "exercise",
     "expectation",
@@ -164,6 +178,7 @@ __all__ = [
     "large_scale",
     "layered_panel",
     "leaders",
+    "one_hot",
     "optimistic_step",
     "race",
     "read_series",
@@ -173,7 +188,9 @@ __all__ = [
     "simplex_xy",
     "softmax",
     "source",
+    "summed",
     "three_terms",
     "trajectories",
+    "until",
     "visit_bounds",
 ]

@@ -11,7 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from omdp_lib.bench.sweeps.entries import Grid, Tuned, made
-from omdp_lib.game.learner import CumulativeLearner, Learner
+from omdp_lib.game.cumulative import CumulativeLearner
+from omdp_lib.game.learner import Learner
 
 
 def load_file(path: Path) -> ModuleType:

@@ -1,6 +1,5 @@
 """The checks. Each returns a complaint or None, and its docstring says what it asks for."""
 
-import copy
 import random
 
 import numpy as np
@@ -88,14 +87,15 @@ def separates_runs(learner: Learner, arena: Arena) -> str | None:
 def blocks_agree(learner: Learner, arena: Arena) -> str | None:
     """plays a block of rounds as it plays them one by one"""
     problem = arena.problem(arena.noise(30))
-    one_by_one = copy.copy(learner)
-    one_by_one.act_block = None
-    t = _first_difference(_laws(learner, problem), _laws(one_by_one, problem))
+    # Recording snapshots makes the engine play every round of every run by the learner's rule.
+    plain = run(learner, problem, RUNS, record=("policy", "snapshot")).history["policy"]
+    t = _first_difference(_laws(learner, problem), plain)
     if t is None:
         return None
     return (
         f"in round {t} the law from a block of rounds differs from that of act(). The totals may "
-        "come as G[a, t, run]: reduce over axis 0 only, and keep no state between calls of law()"
+        "come as G[a, t, run]: reduce over axis 0 only, and keep no state between calls of law(). "
+        "A learner that draws at random must not set deterministic = True"
     )
 
 

@@ -1,14 +1,13 @@
 """Drawing from many laws at once, and the random streams of a run."""
 
-import itertools
 import sys
-from bisect import bisect
 from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from omdp_lib.core import validate
+from omdp_lib.core.loops import traced
 from omdp_lib.core.sums import SIDE_BY_SIDE, accumulate
 from omdp_lib.core.types import Array, IntArray
 
@@ -29,10 +28,7 @@ def draw(law: Array, u: Array) -> IntArray:
     [1, 2, 2]
     """
     n = len(law)
-    if law.size == n <= 32 and law.ndim == 2 and u.shape == (1,):  # one law: floats beat numpy
-        edges = [*itertools.accumulate(law.ravel().tolist())]
-        return np.array([bisect(edges, u.item() * edges[-1], 0, n - 1)], np.intp)
-    if law.size < (WIDE if n <= SHORT else SIDE_BY_SIDE) * n:
+    if traced(law) or traced(u) or law.size < (WIDE if n <= SHORT else SIDE_BY_SIDE) * n:
         cdf = np.add.accumulate(law)
         return (cdf > u * cdf[-1]).argmax(0)
     if n > SHORT:

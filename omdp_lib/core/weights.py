@@ -1,11 +1,11 @@
-"""From scores to a law over actions: exponential weights, and its limit, the leaders."""
+"""From scores to a distribution over actions: exponential weights, and its limit, the leaders."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from omdp_lib.core import validate
+from omdp_lib.core.loops import traced
 from omdp_lib.core.types import Array, IntArray
 
 TIE = 1e-12
@@ -13,90 +13,50 @@ TIE = 1e-12
 
 
 def softmax(scores: Array, axis: int = 0) -> Array:
-    """Return the law proportional to ``exp(scores)`` along `axis`, without overflow.
+    """Return the distribution proportional to ``exp(scores)`` along `axis`, without overflow.
 
     >>> softmax(np.array([1000.0, 1001.0])).round(4)
     array([0.2689, 0.7311])
     """
-    scores = np.asarray(scores, float)
-    best, finite = _largest(scores, axis)
-    weights = scores - best if finite else -shortfall(scores, axis)
-    np.exp(weights, out=weights)
-    weights /= _total(weights, axis)
-    return weights
-
-
-# numpy is far quicker with a number than with an array of one, so a single law gets numbers.
-def _largest(scores: Array, axis: int) -> tuple[Any, bool]:
-    """Return the maxima along `axis`, ready to broadcast, and whether all are far from infinite."""
-    if scores.size == scores.shape[axis]:
-        best: Any = scores.item(scores.argmax())
-        return best, math.isfinite(best * best)
-    best = np.maximum.reduce(scores, axis, keepdims=True)
-    return best, math.isfinite(np.vdot(best, best))
-
-
-def _total(weights: Array, axis: int) -> Any:
-    alone = weights.size == weights.shape[axis]
-    return np.add.reduce(weights, None) if alone else np.add.reduce(weights, axis, keepdims=True)
-
-
-class RisingWeights:
-    """``softmax(eta * totals)`` for ``totals[a, run]`` of which one a run rises in each round.
-
-    It recomputes only the exponentials that changed, until they have grown enough to rescale.
-
-    >>> weights = RisingWeights(1.0, n_actions=2, runs=1)
-    >>> weights.add(np.array([1]), np.array([np.log(3)]))
-    >>> weights.law().round(12).ravel()
-    array([0.25, 0.75])
-    """
-
-    def __init__(self, eta: float, n_actions: int, runs: int) -> None:
-        self.eta = eta
-        self.totals = np.zeros((n_actions, runs))
-        self._weights, self._ones = np.ones((n_actions, runs)), np.ones(n_actions)
-        self._alone = runs == 1
-        self._base: Any = 0.0 if self._alone else np.zeros(runs)
-
-    def law(self, mass: float = 1.0) -> Array:
-        """Return the law ``[a, run]``, times `mass`."""
-        sums = self._ones.dot(self._weights)
-        return self._weights * (mass / (sums[0] if self._alone else sums))
-
-    def add(self, entries: IntArray, amounts: Array) -> None:
-        """Raise one total in each run. `entries` are flat indices, ``a * runs + run``."""
-        if self._alone:
-            entries, amounts = entries[0], amounts[0]
-        flat = self.totals.ravel()
-        totals = flat[entries] = flat[entries] + amounts
-        exponents = self.eta * (totals - self._base)
-        if (exponents if self._alone else exponents[exponents.argmax()]) < 100:
-            self._weights.ravel()[entries] = np.exp(exponents)
-        else:
-            self._base = self.totals.max(None if self._alone else 0)
-            self._weights = np.exp(self.eta * (self.totals - self._base))
+    weights = np.exp(_less_the_largest(scores, axis)[0])
+    return weights / np.add.reduce(weights, axis, keepdims=True)
 
 
 def shortfall(scores: Array, axis: int = 0) -> Array:
     """Return how far each score lies below the largest along `axis`: exactly 0 for a tie."""
-    scores = np.asarray(scores, float)
-    best, finite = _largest(scores, axis)
-    if finite:
-        behind = best - scores
-    else:  # an infinite score, such as the index of an untried action, ties only with its like
-        validate.refuse("scores", scores, np.isnan(scores), "a score must be a number")
-        behind = np.subtract(best, scores, out=np.zeros(scores.shape), where=scores < best)
-        best = np.nan_to_num(best)
-    np.putmask(behind, behind <= TIE * abs(best), 0.0)
-    return behind
+    difference, best = _less_the_largest(scores, axis)
+    return np.where(difference >= -TIE * abs(best), 0.0, -difference)
 
 
 def leaders(scores: Array, axis: int = 0) -> Array:
-    """Return the uniform law on the largest scores along `axis`.
+    """Return the uniform distribution on the largest scores along `axis`.
 
     >>> leaders(np.array([0.3, 0.1 + 0.2, 0.2]))
     array([0.5, 0.5, 0. ])
     """
-    tied = (shortfall(scores, axis) == 0.0).astype(float)
-    return tied / _total(tied, axis)
+    difference, best = _less_the_largest(scores, axis)
+    tied = (difference >= -TIE * abs(best)).astype(float)
+    return tied / np.add.reduce(tied, axis, keepdims=True)
+
+
+def one_hot(index: IntArray, n: int) -> Array:
+    """Return ``[n, ...]``, which is 1 at each ``index[...]`` and 0 elsewhere.
+
+    >>> one_hot(np.array([2, 0]), 3).tolist()
+    [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]
+    """
+    return (np.arange(n).reshape(n, *(1,) * np.ndim(index)) == index).astype(float)
+
+
+def _less_the_largest(scores: Array, axis: int) -> tuple[Array, Array]:
+    """Return the scores less their maximum along `axis`, and that maximum."""
+    if not traced(scores):
+        scores = np.asarray(scores, float)
+    best = np.maximum.reduce(scores, axis, keepdims=True)
+    if not traced(best) and math.isfinite(np.vdot(best, best)):
+        return scores - best, best
+    # An infinite score, such as the index of an untried action, ties only with its like.
+    if not traced(best):
+        validate.refuse("scores", scores, np.isnan(scores), "a score must be a number")
+    with np.errstate(invalid="ignore"):
+        return np.where(scores == best, 0.0, scores - best), np.nan_to_num(best)

@@ -1,7 +1,7 @@
 """The three ways to choose rewards: a fixed array, a seeded generator, a reacting callback."""
 
-import copy
 import math
+import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
+from omdp_lib.core.copying import isolated
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
 
@@ -45,6 +46,12 @@ class Oblivious:
     stochastic
         Declares that, within each run, the rounds are independent and identically distributed.
         Bounds that need this, such as UCB's, are given only then. It is taken on trust.
+    means
+        The expected rewards, for `Result.pseudo_regret`: an array of one round's shape, or a
+        function like `start`, whose generator begins in the same state. They are taken on trust.
+    shared
+        Declares that the run axis always has length 1, so that a `deterministic` learner need be
+        played only once.
 
     Examples
     --------
@@ -59,19 +66,30 @@ class Oblivious:
         T: int,
         shape: int | Sequence[int],
         stochastic: bool = False,
+        *,
+        means: ArrayLike | Callable[[np.random.Generator, int], Blocks] | None = None,
+        shared: bool = False,
     ) -> None:
         if not isinstance(stochastic, bool):
             raise ValueError(f"stochastic is {stochastic!r}, but it must be True or False")
         if not callable(start):
             raise ValueError("start must be a function; an array of rewards needs no Oblivious")
-        self.stochastic = stochastic
+        self.stochastic, self.shared = stochastic, shared
         self.start = start
         self.T = validate.count("T", T)
         self.shape = reward_shape(shape)
+        self.means: Oblivious | None = None
+        if callable(means):
+            self.means = Oblivious(means, T, shape)
+        elif means is not None:
+            table = validate.unit_interval("means", means).copy()
+            if table.shape != self.shape:
+                raise ValueError(f"means has shape {table.shape}, but it must have {self.shape}")
+            self.means = Oblivious(RewardTable(table, repeated=True), T, shape)
 
     def blocks(self, rng: np.random.Generator, runs: int) -> Callable[[int, int], Array]:
         """Return the function from the ends of a block to its checked ``rewards[..., t, run]``."""
-        block = self.start(rng, runs)
+        block, runs = self.start(rng, runs), 1 if self.shared else runs
         if not callable(block):
             raise ValueError("start(rng, runs) must return a function of the round indices")
 
@@ -123,8 +141,9 @@ class Adaptive:
     Parameters
     ----------
     choose
-        Takes a `Past` and returns this round's rewards, ``[a]`` or ``[x, a]``. To remember
-        things between rounds, pass an object with a ``__call__`` method: each run gets a copy.
+        Takes a `Past` and returns this round's rewards, ``[a]`` or ``[x, a]``. It may remember
+        things between rounds, in attributes, a closure or global variables of its module. Each
+        run of each learner gets a copy of all these, and the originals are left as they were.
     T
         The number of rounds.
     shape
@@ -161,7 +180,13 @@ class Adaptive:
         self, rng: np.random.Generator, runs: int
     ) -> Callable[[IntArray, IntArray], Array]:
         """Return the function from all past actions and states to ``rewards[..., run]``."""
-        copies = [copy.deepcopy(self.choose) for _ in range(1 if self.batched else runs)]
+        try:
+            copies = [isolated(self.choose) for _ in range(1 if self.batched else runs)]
+        except (TypeError, pickle.PicklingError) as error:
+            raise ValueError(
+                f"each run needs its own copy of the adversary, but it holds something that cannot "
+                f"be copied ({error}). Keep its memory in lists, dicts, arrays or plain objects"
+            ) from None
         rngs = rng.spawn(len(copies))
         shape = (*self.shape, runs) if self.batched else self.shape
 
@@ -197,12 +222,19 @@ def as_adversary(rewards: Rewards, **axes: int | None) -> Oblivious | Adaptive:
     table = validate.floats("rewards", rewards).copy()
     validate.shaped("rewards", table, t=None, **axes)
     validate.unit_interval("rewards", table)
-    return Oblivious(RewardTable(table), len(table), table.shape[1:])
+    return Oblivious(RewardTable(table), len(table), table.shape[1:], shared=True)
 
 
 @dataclass(frozen=True)
 class RewardTable:
+    """The `start` of an `Oblivious` that plays ``rewards[t, ...]``, or one round `repeated`."""
+
     rewards: Array
+    repeated: bool = False
 
     def __call__(self, rng: np.random.Generator, runs: int) -> Blocks:
+        if self.repeated:
+            return lambda t: np.broadcast_to(
+                self.rewards[..., None], (len(t), *self.rewards.shape, 1)
+            )
         return lambda t: self.rewards[t, ..., None]

@@ -1,26 +1,15 @@
-"""The base classes of learners."""
+"""The base class of learners."""
 
-import copy
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
-from omdp_lib.core.sums import accumulate
+from omdp_lib.core.inheritance import disinherit
 from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Bound, Observation, Task
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-_PROMISES = {"bound": None, "color": None, "deterministic": False, "ignores_trajectory": False}
-
-
-def _overridden(cls: type, name: str) -> set[str]:
-    """Return the methods that `cls` has replaced since the ancestor that gave it `name`."""
-    giver = next((base for base in cls.__mro__ if name in vars(base)), cls)
-    methods = {key for key, _ in inspect.getmembers(giver, inspect.isfunction) if key[:2] != "__"}
-    return {key for key in methods if getattr(cls, key) not in (getattr(giver, key), None)}
+SHORTCUTS = ("act_block", "held_for")
 
 
 class Learner:
@@ -39,10 +28,15 @@ class Learner:
     ignores_trajectory
         Set it if the laws never depend on the learner's own states, actions or earnings. In a
         continuing problem the engine can then average the reward over the whole walk.
+    deterministic
+        Set it if, with full feedback, the learner draws nothing and reads only ``t``, ``rewards``,
+        ``policy`` and ``transitions`` from an observation. Runs that share their rewards are then
+        played as one, with ``task.runs == 1``, and the actions are drawn afterwards.
     act_block
         A batched learner that needs only the rewards may offer this method, which takes
         ``rewards[..., t, run]`` for a block of rounds, returns the laws of all those rounds,
         and leaves the learner as the rounds would. The run axis has length 1 where runs agree.
+        Like `held_for`, it is not inherited: a subclass is played round by round.
     reads_transitions
         Set it if, in a changing problem, `act_block` also takes ``transitions[t, x, a, y]``.
     held_for
@@ -69,19 +63,18 @@ class Learner:
     settings: tuple[str, ...] = ("experts", "episodic", "continuing", "changing")
     color: str | None = None
     ignores_trajectory: bool = False
+    deterministic: bool = False
     reads_transitions: bool = False
     act_block: Callable[..., Array] | None = None
     held_for: Callable[..., int] | None = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        # A subclass that changes the algorithm inherits neither its theorem nor its shortcuts.
+        # A shortcut serves the class that defines it. A theorem serves until the rule changes.
         super().__init_subclass__(**kwargs)
-        for name, default in _PROMISES.items():
-            if _overridden(cls, name) - {"snapshot", "bound"}:
-                setattr(cls, name, Learner.bound if name == "bound" else default)
-        for name in ("act_block", "held_for"):
-            if name not in vars(cls) and _overridden(cls, name) - {"law", "start", "bound"}:
-                setattr(cls, name, None)
+        for name in SHORTCUTS:
+            setattr(cls, name, vars(cls).get(name))
+        claims = {"color": None, "deterministic": False, "ignores_trajectory": False}
+        disinherit(cls, claims | {"bound": Learner.bound}, (*SHORTCUTS, "snapshot", "name"))
 
     def start(self, task: Task) -> None:
         """Forget any earlier game and get ready for this one."""
@@ -130,56 +123,3 @@ def shortcut(learner: type[Learner]) -> Callable[[Method], Method]:
         return method
 
     return attach
-
-
-class CumulativeLearner(Learner):
-    """An experts learner whose law is a function of the total rewards so far: write `law`.
-
-    Against an oblivious adversary the engine evaluates it for many rounds in one call.
-    Set `deterministic` if `law` draws nothing, and runs that share rewards will share the work.
-    """
-
-    batched = True
-    settings = ("experts",)
-    deterministic: bool = False
-
-    def law(self, G: Array) -> Array:
-        """Return the law ``[a, ...]`` for the totals ``G[a, ...]``, whatever axes follow."""
-        raise NotImplementedError(f"{type(self).__name__} must define law(G)")
-
-    def start(self, task: Task) -> None:
-        self.G = np.zeros((task.n_actions, task.runs))
-
-    def act(self) -> Array:
-        return self.law(self.G)
-
-    def update(self, observation: Observation) -> None:
-        self.G = self.G + observation.rewards
-
-    def act_block(self, rewards: Array) -> Array:
-        A, rounds, width = rewards.shape
-        shared = self.deterministic and width == 1 and (self.G[:, :1] == self.G).all()
-        G = np.empty((A, rounds + 1, 1 if shared else self.G.shape[1]))
-        G[:, 0], G[:, 1:] = self.G[:, : G.shape[2]], rewards
-        accumulate(G, axis=1)
-        if not self.G.any() and not self.law.__module__.startswith("omdp_lib."):
-            self._refuse_foresight(G[:, :-1])
-        self.G = np.broadcast_to(G[:, -1], self.G.shape).copy()
-        return self.law(G[:, :-1])
-
-    def _refuse_foresight(self, G: Array) -> None:
-        """Raise if `law`, given a block, lets later totals affect earlier rounds."""
-        early = G.shape[1] // 2
-        altered = G.copy()
-        altered[:, early:] = 0
-        with np.errstate(all="ignore"):
-            laws = [np.asarray(copy.deepcopy(self).law(totals.copy())) for totals in (G, altered)]
-        if laws[0].shape == G.shape and (np.abs(laws[0] - laws[1])[:, :early] > 1e-9).any():
-            raise ValueError(
-                f"{self.name}.law(G) gives laws that depend on later rounds. It gets the totals of "
-                "many rounds at once, as G[a, t, run]: give every sum, max and mean axis=0, and "
-                "draw only from task.rng"
-            )
-
-    def snapshot(self) -> dict[str, Any]:
-        return {"G": self.G}

@@ -1,26 +1,69 @@
 """What the engine needs from a setting: how a round is played, scored and compared."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from omdp_lib.core import validate
+from omdp_lib.core.inheritance import disinherit, replaced
+from omdp_lib.core.loops import Loop
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array, BoolArray, IntArray
 from omdp_lib.game.adversary import Adaptive, Rewards, as_adversary
-from omdp_lib.game.protocol import Task
+from omdp_lib.game.protocol import Observation, Task
+
+Game = TypeVar("Game", bound="Problem")
 
 Outcome: TypeAlias = dict[str, Any]
 """The action and reward of a round, and its state and next_state where there are states."""
+
+Batch: TypeAlias = tuple[IntArray, ...]
+"""Indices that run over the trailing axes of an array."""
 
 Comparator: TypeAlias = Callable[[Array, IntArray], tuple[Array, Array]]
 """Takes successive blocks ``rewards[..., t, run]`` and some numbers of rounds into the block.
 Gives a low and a high end ``[checkpoint, run]`` for the best total reward up to each.
 They are equal where the comparator is exact."""
+
+
+Occupancy: TypeAlias = Callable[[Array, Outcome], Array | None]
+"""`Problem.occupancy`, or another function for the successive blocks of one game."""
+
+
+class Feedback:
+    """A change in what the learner is told, which leaves the score alone.
+
+    Subclass it, and pass an instance to `Problem.with_feedback`. Each learner gets its own copy.
+
+    Attributes
+    ----------
+    withheld
+        The names that observations no longer have, each with the reason.
+
+    Examples
+    --------
+    >>> import omdp_lib as om
+    >>> class Weekly(om.Feedback):
+    ...     def deliver(self, observation):
+    ...         return [observation] if observation.t % 7 == 0 else []
+    >>> problem = om.Experts([[1, 0]] * 14).with_feedback(Weekly())
+    >>> om.run(om.FollowTheLeader(), problem).final_regret
+    array([3.5])
+    """
+
+    withheld: Mapping[str, str] = {}
+
+    def start(self, task: Task) -> None:
+        """Get ready for a game. ``task.rng`` is a generator that the learner does not share."""
+
+    def deliver(self, observation: Observation) -> Iterable[Observation]:
+        """Take the observation of the round just played, and return those to hand over now."""
+        raise NotImplementedError(f"{type(self).__name__} must define deliver(observation)")
 
 
 class RunningTotal:
@@ -42,7 +85,10 @@ class RunningTotal:
 
 
 def best_of_totals(best: Callable[[Array], Array]) -> Comparator:
-    """Return the exact comparator of a setting in which only the total rewards matter."""
+    """Return the exact comparator of a setting in which only the total rewards matter.
+
+    `best` takes the totals ``G[..., checkpoint, run]`` and returns the most that can be earned.
+    """
     totals = RunningTotal()
 
     def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
@@ -67,18 +113,74 @@ def check_laws(name: str, laws: Array, before: int) -> None:
 
 
 class Problem(ABC):
-    """A setting together with an adversary, such as `Experts`, `Episodic` or `Continuing`."""
+    """A setting together with an adversary. Subclass it, and write `play` and `comparator`.
+
+    A subclass of an existing problem that replaces one of its methods is another game: learners
+    state no bound on it, and it is played round by round.
+
+    Parameters
+    ----------
+    rewards
+        An array with time as its first axis, or an `Oblivious` or `Adaptive` adversary.
+    feedback
+        ``"full"`` shows the learner each round's rewards, and ``"bandit"`` only the outcome.
+    **axes
+        The axes of a round's rewards, each with its length, or None for any: ``a=None``.
+
+    Attributes
+    ----------
+    setting
+        The name that a learner must list in its `settings`.
+    unit
+        What charts call a round.
+    has_states
+        Whether outcomes have ``state`` and ``next_state``. If not, switches are counted.
+    bounds_hold
+        Set it if this is the very game that the theorems for `setting` are about.
+    plays_blocks
+        Set it if `play` also takes a block of rounds, on an axis before the runs.
+    known, withheld
+        Further values for the `Task`; and the names that learners may not see, with the reasons.
+
+    Examples
+    --------
+    Experts in which the chosen action pays only half of the time:
+
+    >>> import omdp_lib as om
+    >>> class Unreliable(om.Problem):
+    ...     setting, has_states = "experts", False
+    ...     def __init__(self, rewards):
+    ...         super().__init__(rewards, "bandit", a=None)
+    ...     def play(self, policy, rewards, u, w, batch, last):
+    ...         action = om.draw(policy, u)
+    ...         return {"action": action, "reward": rewards[action, *batch] * (w < 0.5)}
+    ...     def occupancy(self, policies, outcome):
+    ...         return policies / 2
+    ...     def comparator(self):
+    ...         return om.best_of_totals(lambda G: G.max(0) / 2)
+    >>> om.run(om.Uniform(), Unreliable([[1, 0]] * 100)).final_regret
+    array([25.])
+    """
 
     setting: ClassVar[str]
     unit: ClassVar[str] = "Round"
     has_states: ClassVar[bool] = True
-    """Whether rounds have states. Where they have none, switches are counted."""
+    bounds_hold: ClassVar[bool] = False
+    plays_blocks: ClassVar[bool] = False
+    feedbacks: tuple[Feedback, ...] = ()
 
     steps: tuple[int, ...] = ()
     """The axes of one run's action in one round."""
 
     law_shape: tuple[int, ...]
     """The shape of what `act` returns for one run. By default, that of a round's rewards."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        disinherit(cls, {"bounds_hold": False, "plays_blocks": False})
+        for name in ("occupancy", "occupancies"):
+            if "play" in replaced(cls, name):
+                setattr(cls, name, getattr(Problem, name))
 
     def __init__(self, rewards: Rewards, feedback: str, **axes: int | None) -> None:
         self.feedback = validate.one_of("feedback", feedback, ("full", "bandit"))
@@ -113,6 +215,16 @@ class Problem(ABC):
                 "with transitions='unknown' the learner sees only the states that it visits"
             )
 
+    def with_feedback(self, feedback: Feedback) -> Self:
+        """Return a copy whose observations also pass through `feedback`. No bound holds on it."""
+        if not isinstance(feedback, Feedback):
+            raise ValueError(f"feedback is {feedback!r}, but it must be an instance of om.Feedback")
+        changed = copy.copy(self)
+        changed.feedbacks = (*self.feedbacks, feedback)
+        if "rewards" in feedback.withheld:
+            changed.feedback = "bandit"
+        return changed
+
     def task(self, runs: int, rng: np.random.Generator) -> Task:
         """Return what a learner is told before it plays `runs` runs."""
         names = ("T", "n_actions", "n_states", "shape", "setting", "feedback", "switching_cost")
@@ -137,7 +249,7 @@ class Problem(ABC):
         """Return the `u` and `w` of `play` for a block of rounds, with time as the first axis."""
         size = (rounds, *self.steps, runs)
         u = streams.sampling.random(size)
-        return u, streams.transitions.random(size) if self.has_states else u
+        return u, streams.transitions.random(size)
 
     def check(self, name: str, laws: Array, before: int) -> None:
         """Raise unless this learner may play ``laws[..., t, run]`` after round `before`."""
@@ -151,28 +263,45 @@ class Problem(ABC):
 
     @abstractmethod
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        """Play a round of every run, or a block of rounds.
+        """Play a round of every run, and return a dict with its ``action`` and ``reward``.
 
-        `u` and `w` are uniform numbers ``[*steps, ...]`` for actions and for transitions.
-        `batch` indexes the trailing axes, and `last` is the previous outcome, or None.
+        `policy` is what the learner's `act` returned, and `rewards` the adversary's choice, each
+        with runs on its last axis. `u` and `w` are independent uniform numbers ``[*steps, run]``,
+        for actions and for all else. `batch` indexes the trailing axes, as in
+        ``rewards[action, *batch]``, and `last` is the previous outcome, or None.
+        The learner sees every entry of the outcome.
         """
 
-    @abstractmethod
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        """Return a block's rewards ``[t, run]``, averaged over the engine's draws."""
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array | None:
+        """Return the probability ``[..., t, run]`` of earning each reward of a block of rounds.
 
-    def scorer(self, ignores_trajectory: bool) -> Callable[[Array, Array, Outcome], Array]:
-        """Return `expected` for one game's successive blocks.
-
-        A setting may average over more if neither laws nor rewards depend on the engine's draws.
+        The learner's score is then averaged over the engine's draws. Without it, the score is
+        the rewards that `play` returned.
         """
-        return self.expected
+        return None
+
+    def occupancies(self, ignores_trajectory: bool, loop: type[Loop[Any]]) -> Occupancy:
+        """Return `occupancy` for one game's successive blocks.
+
+        A setting may average over more if neither policies nor rewards depend on the draws.
+        """
+        return self.occupancy
 
     @abstractmethod
     def comparator(self) -> Comparator:
-        """Return a comparator that has seen no rewards yet."""
+        """Return a comparator that has seen no rewards yet, such as `best_of_totals`."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: T={self.T}, shape={self.shape}, {self.feedback} feedback>"
+
+
+def require_problem(problem: Game) -> Game:
+    """Return `problem` if it is an instance of `Problem`."""
+    if not isinstance(problem, Problem):
+        raise ValueError(
+            f"problem has type {type(problem).__name__}, but it must be a problem "
+            "such as om.Experts(rewards)"
+        )
+    return problem

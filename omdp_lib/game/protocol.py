@@ -16,6 +16,10 @@ class SettingError(ValueError):
     """A learner does not fit the problem: it needs something that the setting does not offer."""
 
 
+class CompileError(ValueError):
+    """``backend="jax"`` cannot compile a round. The message names the line at fault."""
+
+
 class _Disclosure:
     """Named values, and for each name that is withheld, the reason."""
 
@@ -40,6 +44,11 @@ class _Disclosure:
     def replace(self, **changes: Any) -> Self:
         """Return a copy with these values changed."""
         return type(self)(self._shown() | changes, self._withheld)
+
+    def withhold(self, reasons: Mapping[str, str]) -> Self:
+        """Return a copy without these names, which gives the reason when one is asked for."""
+        kept = {name: value for name, value in self._shown().items() if name not in reasons}
+        return type(self)(kept, {**self._withheld, **reasons})
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value!r}" for name, value in self._shown().items())
@@ -119,10 +128,15 @@ class Observation(_Disclosure):
         The round just played, counted from 1.
     state, action, reward, next_state
         What happened.
+    policy
+        The probabilities with which the round was played: what `act` returned. Divide by these,
+        and an estimate stays unbiased even if the observation comes late.
     rewards
         The whole reward function, ``[a]`` or ``[x, a]``, under full feedback only.
     transitions
         In a changing problem, this round's ``P[x, a, y]``. It has no run axis.
+    total
+        The sum of the round's rewards, in place of `reward`, under `summed` feedback only.
     """
 
     t: int
@@ -130,7 +144,9 @@ class Observation(_Disclosure):
     action: Any
     reward: Any
     next_state: Any
+    policy: Array
     rewards: Array
+    total: Array
     transitions: Array
 
     def of_run(self, run: int) -> "Observation":

@@ -24,8 +24,13 @@ if TYPE_CHECKING:
 CURVES = {
     "regret": "Regret",
     "realised_regret": "Realised regret",
+    "pseudo_regret": "Pseudo-regret",
     "reward": "Total reward",
     "switches": "Switches",
+}
+MISSING = {
+    "switches": "a problem with states counts none",
+    "pseudo_regret": "that needs an adversary that declares its means",
 }
 
 
@@ -41,6 +46,9 @@ class Result:
         ``[checkpoint, run]``: the best fixed choice for the rounds so far, less `reward`.
     realised_regret
         The same with the rewards of the actions that were drawn.
+    pseudo_regret
+        The same as `regret` with the adversary's expected rewards in place of those that it drew,
+        for the comparator too. None unless the adversary declares its ``means``.
     reward
         ``[checkpoint, run]``: the learner's total, net of switching costs. It averages over the
         engine's draw of the action, and in an episodic problem over the whole walk. In a
@@ -49,9 +57,9 @@ class Result:
         in the states that the run visited.
     switches
         ``[checkpoint, run]``: how often the drawn action changed. None if there are states.
-    bracket
-        None if the comparator is exact. Otherwise a low and a high end for the regret;
-        `regret` is then the high end.
+    bracket, pseudo_bracket
+        None if the comparator is exact. Otherwise a low and a high end for the regret, and for the
+        pseudo-regret; `regret` and `pseudo_regret` are then the high ends.
     bound, bound_kind
         A theorem's bound at T and its kind (see `Bound`), or None if no theorem with known
         constants covers this adversary and these parameters.
@@ -62,6 +70,7 @@ class Result:
         dict of such arrays.
     learner
         The copy that played, as the last round left it. If it is not batched, the first run's.
+        If it is `deterministic` and the runs shared their rewards, its run axis has length 1.
     seed
         The seed of the game.
     """
@@ -80,6 +89,8 @@ class Result:
     learner: Learner
     problem: Problem
     seed: int
+    pseudo_regret: Array | None = None
+    pseudo_bracket: tuple[Array, Array] | None = None
 
     @property
     def final_regret(self) -> Array:
@@ -141,7 +152,8 @@ class Results(Mapping[str, Result]):
         Parameters
         ----------
         curve
-            ``"regret"``, ``"realised_regret"``, ``"reward"`` or ``"switches"``.
+            ``"regret"``, ``"realised_regret"``, ``"pseudo_regret"``, ``"reward"`` or
+            ``"switches"``.
         band
             ``"mean"`` shades a 95% confidence interval for the mean, ``"runs"`` the middle 90%
             of the runs, ``"none"`` nothing.
@@ -160,7 +172,7 @@ class Results(Mapping[str, Result]):
         for (name, result), (color, dash) in zip(self.items(), looks, strict=True):
             values = getattr(result, curve)
             if values is None:
-                raise ValueError(f"curve is {curve!r}, but a problem with states counts none")
+                raise ValueError(f"curve is {curve!r}, but {MISSING[curve]}")
             bracketed = result.bracket is not None and curve.endswith("regret")
             label = f"{name} (at most)" if bracketed else name
             bound = result.bound if bounds and curve.endswith("regret") else None

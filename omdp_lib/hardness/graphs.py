@@ -54,10 +54,13 @@ def action_values(layers: Layers, graphs: IntArray, r: Array, policy: Array | No
     return q
 
 
-def value(layers: Layers, graphs: IntArray, r: Array, policy: Array) -> Array:
-    """Return a policy's mean total reward ``[t, run]``. The shapes are as in `action_values`."""
-    full = np.broadcast_to(r, np.broadcast_shapes(r.shape, policy.shape))
-    return (policy[0] * action_values(layers, graphs, full, policy)[0]).sum(0)
+def occupancy(layers: Layers, graphs: IntArray, policy: Array) -> Array:
+    """Return a policy's ``omega[x, a, t, run]``. The shapes are as in `action_values`."""
+    mu, t = np.zeros((len(policy) + 1, *policy.shape[2:])), np.arange(policy.shape[2])
+    mu[0] = 1
+    for layer in layers:
+        np.add.at(mu, (graphs[layer], t), mu[layer, None] * policy[layer])
+    return mu[:-1, None] * policy
 
 
 def walk(graph: IntArray, policy: Array, rewards: Array, u: Array) -> Outcome:

@@ -7,18 +7,12 @@ import numpy as np
 
 from omdp_lib.core import memory
 from omdp_lib.core.types import Array
-from omdp_lib.game.engine.players import bound_of, law_of, started
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.game.protocol import Bound, Task
+from omdp_lib.learners.experts.inner import InnerExperts
 
 MAX_BITS = 22
 """A class is listed only if it has at most ``2 ** MAX_BITS`` members."""
-
-WITHHELD = dict.fromkeys(
-    ("action", "reward", "state", "next_state", "mdp", "layers"),
-    "the experts of a listed class are averaged, and none is drawn. "
-    "The learner must learn from observation.rewards alone",
-)
 
 
 def class_size(base: int, exponent: int, members: str, advice: str) -> int:
@@ -44,24 +38,17 @@ class Listed:
         memory.require(
             6 * size * task.runs, f"weighing {size:,} experts in {task.runs:,} runs", "lower runs"
         )
-        kept = {name: getattr(task, name) for name in ("T", "runs", "rng", "adaptive")}
-        own = {"n_actions": size, "n_states": 1, "shape": (size,), "setting": "experts"}
-        rules = {"feedback": "full", "stochastic": False, "switching_cost": 0.0}
-        self.task = Task(kept | own | rules, WITHHELD)
-        self.learner = started(learner, self.task)
-        self.shape, self.t = (size, task.runs), 0
+        self.experts, self.shape = InnerExperts(learner, task, size), (1, size, task.runs)
 
     def law(self) -> Array:
         """Return the law ``[member, run]``."""
-        return law_of(self.learner, self.shape)
+        return self.experts.act()[0]
 
     def pay(self, rewards: Array) -> None:
         """Reveal a round's ``rewards[member, run]``, whose run axis may have length 1."""
-        self.t += 1
-        shown = {"t": self.t, "rewards": np.broadcast_to(rewards, self.shape)}
-        self.learner.update(Observation(shown, WITHHELD))
+        self.experts.update(np.broadcast_to(rewards, self.shape))
 
     def bound(self, span: float = 1.0) -> Bound | None:
         """Return the learner's bound after the last round, for rewards divided by `span`."""
-        bound = bound_of(self.learner, self.task)
+        bound = self.experts.bound()
         return bound and Bound(span * bound.value, bound.kind)

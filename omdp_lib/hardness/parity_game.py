@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.problem import Comparator, Outcome
+from omdp_lib.game.problem import Batch, Comparator, Outcome
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.game.settings.experts import Experts
 from omdp_lib.hardness.parities import as_bits, count_parities, every_parity
@@ -35,6 +35,8 @@ class Parity(Experts):
     """
 
     setting = "parity"
+    bounds_hold = True
+    occupancy = Experts.occupancy
 
     def __init__(
         self, examples: ArrayLike, labels: ArrayLike, rival: ArrayLike | None = None
@@ -49,10 +51,10 @@ class Parity(Experts):
         self.known |= {"n": self.n, "example": self.examples[0]}
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
         _, ahead = advance(last, self.examples, "next_example", len(u))
-        return super().play(law, rewards, u, w, batch, last) | ahead
+        return super().play(policy, rewards, u, w, batch, last) | ahead
 
     def comparator(self) -> Comparator:
         rival, rounds = self.rival, iter(zip(self.examples, self.labels, strict=True))

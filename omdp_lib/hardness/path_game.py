@@ -10,15 +10,15 @@ from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem, RunningTotal
+from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, RunningTotal
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.hardness.graphs import (
     AllPolicies,
     action_values,
     as_layers,
     earnings,
+    occupancy,
     targets,
-    value,
     walk,
 )
 from omdp_lib.hardness.shown import ShownLearner, ShownObservation, ShownTask, advance
@@ -60,6 +60,7 @@ class Rewired(Problem):
 
     setting = "rewired"
     unit = "Episode"
+    bounds_hold = True
 
     def __init__(
         self,
@@ -88,14 +89,14 @@ class Rewired(Problem):
         self.withheld["mdp"] = "the edges change in every episode, so there is no one MDP"
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
         t, ahead = advance(last, self.graphs, "next_graph", u.shape[1])
-        return walk(self.graphs[t], law, rewards, u) | ahead
+        return walk(self.graphs[t], policy, rewards, u) | ahead
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
         graphs = np.moveaxis(self.graphs[outcome["played"][:, 0] - 1], 0, -1)
-        return value(self.layers, graphs, rewards, laws)
+        return occupancy(self.layers, graphs, policies)
 
     def comparator(self) -> Comparator:
         score = self._best_policy() if self.means is None else self._best_paths(self.means)
@@ -134,7 +135,7 @@ class Rewired(Problem):
             wiring = np.moveaxis(graphs, 0, -1)
             mean = np.broadcast_to(means[..., None, None], (*wiring.shape, 1))
             best = leaders(action_values(self.layers, wiring, mean), axis=1)
-            return totals(value(self.layers, wiring, rewards, best), ends)
+            return totals((occupancy(self.layers, wiring, best) * rewards).sum((0, 1)), ends)
 
         return score
 

@@ -11,7 +11,7 @@ from omdp_lib.game.engine import run
 from omdp_lib.game.engine.players import bound_of, require_learner
 from omdp_lib.game.problem import check_laws
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.hardness.graphs import value, walk
+from omdp_lib.hardness.graphs import occupancy, walk
 from omdp_lib.hardness.parities import as_bits
 from omdp_lib.hardness.parity_game import Parity, ParityLearner
 from omdp_lib.hardness.path_game import PathLearner, Rewired
@@ -112,8 +112,8 @@ class Reduction(ParityLearner):
         """Return each run's probability of collecting the one reward."""
         policy = self.policy[:, :, None]
         check_laws(self.walker.name, policy, self.t)
-        chance = value(self.task.layers, self.graph[..., None], rewards[..., None, None], policy)
-        return np.minimum(chance[0], 1)  # rounding may pass 1
+        omega = occupancy(self.task.layers, self.graph[..., None], policy)[:, :, 0]
+        return np.minimum(np.tensordot(rewards, omega), 1)  # rounding may pass 1
 
     def _episode(self, rewards: Array) -> Observation:
         """Return what the path learner sees after a walk by its policy."""
@@ -121,7 +121,9 @@ class Reduction(ParityLearner):
         shown = rewards[..., None].repeat(self.runs, -1)
         u = self.task.rng.random((len(self.task.layers), self.runs))
         outcome = walk(self.graph, self.policy, shown, u)
-        return Observation(outcome | {"t": self.t, "rewards": shown}, self.withheld)
+        return Observation(
+            outcome | {"t": self.t, "policy": self.policy, "rewards": shown}, self.withheld
+        )
 
 
 def recover(

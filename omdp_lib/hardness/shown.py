@@ -1,7 +1,5 @@
 """What the games share in which each round begins by showing something: an example, a graph."""
 
-from typing import Any
-
 import numpy as np
 
 from omdp_lib.core.types import IntArray
@@ -48,9 +46,3 @@ class ShownLearner(Learner):
     """A batched learner whose algorithm lies in `begin`, `learn`, and `predict` or `route`."""
 
     batched = True
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        # As with act and update, a subclass that changes the algorithm loses its theorem.
-        super().__init_subclass__(**kwargs)
-        if vars(cls).keys() & {"begin", "learn", "predict", "route"} and "bound" not in vars(cls):
-            cls.bound = Learner.bound  # type: ignore[method-assign]

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.adversary import Blocks, Oblivious, reward_shape
+from omdp_lib.game.adversary import Blocks, Oblivious, RewardTable, reward_shape
 
 
 def bernoulli(T: int, shape: int | Sequence[int], means: Callable[[IntArray], Array]) -> Oblivious:
     """Return independent rewards of 0 or 1, whose means in the rounds `t` are ``means(t)``."""
     shape = reward_shape(shape)
-    return Oblivious(partial(_tosses, shape, means), T, shape)
+    return Oblivious(partial(_tosses, shape, means), T, shape, means=partial(_means, shape, means))
 
 
 # These stand at the top level, so that the problems and results that hold them can be pickled.
@@ -25,8 +25,10 @@ def _tosses(
     return lambda t: rng.random((len(t), *shape, runs)) < means(t)[..., None]
 
 
-def _repeats(r: Array, rng: np.random.Generator, runs: int) -> Blocks:
-    return lambda t: np.broadcast_to(r[..., None], (len(t), *r.shape, 1))
+def _means(
+    shape: tuple[int, ...], means: Callable[[IntArray], Array], rng: np.random.Generator, runs: int
+) -> Blocks:
+    return lambda t: np.broadcast_to(means(t), (len(t), *shape))[..., None]
 
 
 def _steady(means: Array, t: IntArray) -> Array:
@@ -50,14 +52,16 @@ def _one_round(name: str, values: ArrayLike) -> Array:
 def constant(T: int, rewards: ArrayLike) -> Oblivious:
     """Return the same ``rewards[a]`` or ``rewards[x, a]`` in every round."""
     r = _one_round("rewards", rewards)
-    return Oblivious(partial(_repeats, r), T, r.shape, stochastic=True)
+    return Oblivious(
+        RewardTable(r, repeated=True), T, r.shape, stochastic=True, means=r, shared=True
+    )
 
 
 def iid(T: int, means: ArrayLike) -> Oblivious:
     """Return independent rewards of 0 or 1 with the fixed ``means[a]`` or ``means[x, a]``."""
     table = _one_round("means", means)
     tosses = bernoulli(T, table.shape, partial(_steady, table))
-    return Oblivious(tosses.start, T, table.shape, stochastic=True)
+    return Oblivious(tosses.start, T, table.shape, stochastic=True, means=table)
 
 
 def coins(T: int, n_actions: int = 2, gap: float = 0.1) -> Oblivious:

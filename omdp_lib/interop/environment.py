@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 
 from omdp_lib.core import validate
-from omdp_lib.game.problem import Problem
+from omdp_lib.game.problem import Problem, require_problem
 from omdp_lib.game.protocol import Task
 from omdp_lib.game.settings.combinatorial import Combinatorial
 from omdp_lib.game.settings.episodic import Episodic
@@ -25,10 +25,10 @@ class ProblemEnv(gymnasium.Env[Any, Any]):
     """
 
     def __init__(self, problem: Problem) -> None:
-        if not isinstance(problem, Problem):
+        if require_problem(problem).feedbacks:
             raise ValueError(
-                f"problem has type {type(problem).__name__}, but it must be a problem "
-                "such as om.Experts(rewards)"
+                "problem has changed feedback, but an environment pays each step's true reward: "
+                "pass the problem without it, and use a Gymnasium wrapper"
             )
         self._problem, self._episodic = problem, isinstance(problem, Episodic)
         self._game: Game | None = None
@@ -45,7 +45,7 @@ class ProblemEnv(gymnasium.Env[Any, Any]):
     @property
     def task(self) -> Task:
         """What the setting tells a learner beforehand, such as `T` and a known `mdp`."""
-        return self._problem.task(1, self._started().streams.learner)
+        return self._problem.task(1, self._started().environment.streams.learner)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -20,7 +20,7 @@ class Fixed(Learner):
     """
 
     batched = True
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "ink"
 
     def __init__(self, law: ArrayLike) -> None:
@@ -34,14 +34,11 @@ class Fixed(Learner):
     def act(self) -> Array:
         return self.laws
 
-    def act_block(self, rewards: Array) -> Array:
-        return np.broadcast_to(self.law[..., None, None], rewards.shape)
-
 
 class Uniform(Fixed):
     """Choose every action with the same probability."""
 
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "grey"
 
     def __init__(self) -> None:

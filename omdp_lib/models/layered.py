@@ -64,8 +64,8 @@ class LayeredMDP:
     def evaluate(self, policy: ArrayLike, r: ArrayLike) -> Solution:
         """Return the values of ``policy[x, a]`` for the rewards ``r[x, a]``."""
         pi = as_policy("policy", policy, self.n_states, self.n_actions)
-        v, q = self.sweep(self._rewards(r), lambda k, q: (pi[self.layers[k]] * q).sum(1))
-        return Solution(pi, v, q, self.start)
+        q = self.action_values(pi, self._rewards(r))
+        return Solution(pi, (pi * q).sum(1), q, self.start)
 
     def occupancy(self, policy: ArrayLike) -> Array:
         """Return ``omega[x, a]``, the probability that an episode visits x and takes a there."""
@@ -101,24 +101,29 @@ class LayeredMDP:
 
         ``value(l, q[x, a, ...])`` gives ``v[x, ...]`` in layer l: a maximum, or a policy's mean.
         """
-        q = np.array(r, float)
-        v = np.empty_like(q[:, 0])
-        later = None
+        v: list[Array] = []
+        q: list[Array] = []
         for k, layer in reversed(list(enumerate(self.layers))):
-            if later is not None:
-                ahead = self.P[k].reshape(-1, len(later)) @ later.reshape(len(later), -1)
-                q[layer] += ahead.reshape(q[layer].shape)
-            later = v[layer] = value(k, q[layer])
-        return v, q
+            here = r[layer]
+            if v:
+                ahead = self.P[k].reshape(-1, len(v[-1])) @ v[-1].reshape(len(v[-1]), -1)
+                here = here + ahead.reshape(here.shape)
+            q.append(here)
+            v.append(value(k, here))
+        return np.concatenate(v[::-1], dtype=float), np.concatenate(q[::-1], dtype=float)
+
+    def action_values(self, policy: Array, r: Array) -> Array:
+        """Return ``q[x, a, ...]`` of a policy under rewards of the same shape, unchecked."""
+        return self.sweep(r, lambda k, q: (policy[self.layers[k]] * q).sum(1))[1]
 
     def visits(self, policy: Array) -> Array:
         """Return ``mu[x, ...]``, the chance of a visit under ``policy[x, a, ...]``, unchecked."""
-        mu = np.ones(policy[:, 0].shape)
-        for P, (here, there) in zip(self.P, pairwise(self.layers), strict=False):
+        mu = [np.ones((1, *policy.shape[2:]))]
+        for P, here in zip(self.P[:-1], self.layers, strict=False):
             rows = P.reshape(-1, P.shape[2])
-            omega = (mu[here, None] * policy[here]).reshape(len(rows), -1)
-            mu[there] = (rows.T @ omega).reshape(mu[there].shape)
-        return mu
+            omega = (mu[-1][:, None] * policy[here]).reshape(len(rows), -1)
+            mu.append((rows.T @ omega).reshape(P.shape[2], *policy.shape[2:]))
+        return np.concatenate(mu)
 
     def step(self, layer: int, x: IntArray, a: IntArray, u: Array) -> IntArray:
         """Return the successors of the states `x` of one layer, drawn with the uniform `u`."""

@@ -4,7 +4,7 @@ from scipy import special, stats
 
 from omdp_lib.core.sampling import Streams, draw
 from omdp_lib.core.statistics import mean_interval, student_quantile
-from omdp_lib.core.weights import RisingWeights, leaders, softmax
+from omdp_lib.core.weights import leaders, softmax
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 48, 300])
@@ -45,17 +45,6 @@ def test_leaders_tell_rounding_from_a_real_lead():
     assert leaders(np.array([0.3, 0.1 + 0.2])).tolist() == [0.5, 0.5]
     assert leaders(np.array([1e-20, 2e-20])).tolist() == [0, 1]
     assert leaders(np.array([1e6, 1e6 + 1e-3])).tolist() == [0, 1]
-
-
-@pytest.mark.parametrize("eta", [1e-3, 5.0, 1e50])
-def test_rising_weights_stay_equal_to_softmax(eta):
-    rng, weights, totals = np.random.default_rng(1), RisingWeights(eta, 4, 3), np.zeros((4, 3))
-    for _ in range(400):
-        action, amount = rng.integers(4, size=3), rng.exponential(size=3)
-        weights.add(action * 3 + np.arange(3), amount)
-        totals[action, np.arange(3)] += amount
-        wanted = special.softmax(eta * (totals - totals.max(0)), axis=0)
-        assert np.allclose(weights.law(), wanted, rtol=1e-9, atol=1e-100)
 
 
 def test_intervals_are_students():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.game.engine import loop
+from omdp_lib.game.engine import environment, loop
 from omdp_lib.game.settings import changing, dynamics
 
 
@@ -27,7 +27,7 @@ def earned(P, r, sequence, start=0):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_comparator_is_the_best_policy_of_each_prefix(seed, monkeypatch):
-    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 5)
+    monkeypatch.setattr(environment, "BLOCK_ROUNDS", 5)
     P, r, policies = drawn(seed)
     best = np.max([earned(P, r, [pi] * 12, 1).cumsum() for pi in policies], axis=0)
     for transitions in (P, lambda t: P[t]):
@@ -111,7 +111,7 @@ def test_simulation_agrees_with_the_exact_regret(redraw):
 
 @pytest.mark.parametrize("redraw", [False, True])
 def test_blocks_tables_and_single_rounds_take_the_same_walk(redraw, monkeypatch):
-    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 7)
+    monkeypatch.setattr(environment, "BLOCK_ROUNDS", 7)
     P, r, policies = drawn(3, T=40)
     problem = om.Changing(lambda t: P[t], r, policies)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.game.engine import loop
+from omdp_lib.game.engine import environment, loop
 from omdp_lib.game.settings import continuing, stationary_policies
 
 RECORD = ("policy", "rewards")
@@ -15,7 +15,7 @@ RECORD = ("policy", "rewards")
 
 @pytest.fixture(autouse=True)
 def short_blocks(monkeypatch):
-    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 7)
+    monkeypatch.setattr(environment, "BLOCK_ROUNDS", 7)
     monkeypatch.setattr(loop, "CHECKPOINTS", 9)
 
 

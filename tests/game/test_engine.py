@@ -8,7 +8,7 @@ import pytest
 
 import omdp_lib as om
 from omdp_lib.core import progress
-from omdp_lib.game.engine import loop
+from omdp_lib.game.engine import environment, loop
 
 RECORD = ("action", "reward", "rewards", "policy")
 
@@ -85,7 +85,7 @@ def test_walks_have_the_policys_occupancy(feedback):
 def test_the_size_of_a_block_changes_nothing(learner, monkeypatch):
     problem = om.Experts(om.instances.coins(700, 3))
     whole = om.run(learner, problem, 4, record="action")
-    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 3)
+    monkeypatch.setattr(environment, "BLOCK_ROUNDS", 3)
     pieces = om.run(learner, problem, 4, record="action")
     assert (whole.history["action"] == pieces.history["action"]).all()
     assert np.allclose(whole.regret, pieces.regret)

@@ -7,7 +7,6 @@ import omdp_lib as om
 from omdp_lib.core import progress
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.sums import accumulate
-from omdp_lib.core.weights import RisingWeights
 from omdp_lib.game.engine import loop
 from omdp_lib.game.settings import episodic
 
@@ -92,15 +91,3 @@ def test_every_way_to_draw_inverts_the_distribution_function(n, laws):
 def test_accumulate_is_cumsum_to_the_last_bit(axis):
     values = np.random.default_rng(0).random((40, 20, 25))
     assert (accumulate(values.copy(), axis) == values.cumsum(axis)).all()
-
-
-@pytest.mark.parametrize("eta", [1e-3, 5.0, 1e50])
-def test_rising_weights_for_a_single_run_stay_equal_to_softmax(eta):
-    rng, weights = np.random.default_rng(1), RisingWeights(eta, 4, 1)
-    totals = np.zeros((4, 1))
-    for _ in range(200):
-        action, amount = rng.integers(4, size=1), rng.exponential(size=1)
-        weights.add(action, amount)
-        totals[action, 0] += amount
-        wanted = np.exp(eta * (totals - totals.max()))
-        assert np.allclose(weights.law(), wanted / wanted.sum(), rtol=1e-9, atol=1e-100)

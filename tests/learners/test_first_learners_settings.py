@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.game.engine import loop
+from omdp_lib.game.engine import environment
 
 T, A = 40, 3
 REWARDS = np.random.default_rng(0).random((T, A))
@@ -77,6 +77,6 @@ def test_each_block_starts_where_the_last_ended(learner, monkeypatch):
 
     alone = [np.vstack([first[..., run], REWARDS[7:]]) for run in range(2)]
     wanted = [om.run(learner, om.Experts(r), record="policy").history["policy"] for r in alone]
-    monkeypatch.setattr(loop, "BLOCK_ROUNDS", 7)
+    monkeypatch.setattr(environment, "BLOCK_ROUNDS", 7)
     result = om.run(learner, om.Experts(om.Oblivious(start, T, A)), 2, record="policy")
     assert np.allclose(result.history["policy"], np.concatenate(wanted, axis=2))

@@ -35,6 +35,8 @@ class BestOrders(BestPolicy):
 class ContinuingShop(Continuing):
     """A shop's continuing problem, against a list of deterministic policies."""
 
+    bounds_hold = plays_blocks = True
+
     def comparator(self) -> Comparator:
         assert self.policies is not None
         return BestOrders(self.mdp, self.policies)

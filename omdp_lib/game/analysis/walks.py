@@ -1,6 +1,7 @@
 """Exact expectations for a short continuing game, by playing every possible walk at once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +9,9 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import memory, validate
 from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.engine.players import law_of, require_learner, started
+from omdp_lib.game.engine import run
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.protocol import Observation
+from omdp_lib.game.problem import Batch, Outcome
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.models.mdp import MDP
 
@@ -70,26 +71,37 @@ def all_walks(learner: Learner, mdp: MDP, rewards: ArrayLike) -> Walks:
     array([0.8, 0.2])
     """
     r = validate.unit_interval("rewards", rewards)
-    problem = Continuing(mdp, r, "bandit")
-    P = mdp.expect(np.eye(mdp.n_states))
-    state, action = _possible(P, mdp.start, len(r))
+    problem = _EveryWalk(mdp, r)
+    state, action = problem.state[:-1], problem.action
     n = state.shape[1]
     memory.require(8 * r.size * n, f"recording {n:,} walks", "use fewer steps")
-    task = problem.task(n, Streams.from_seed(0).learner)
-    player = started(require_learner("learner", learner), task)
+    history = run(learner, problem, n, record=("policy", "snapshot")).history
+    chosen = history["policy"][np.arange(len(r))[:, None], state, action, np.arange(n)]
+    moved = problem.P[state[:-1], action[:-1], state[1:]]
+    probability = chosen.prod(0) * moved.prod(0)
+    return Walks(probability, state, action, history["policy"], history["snapshot"])
 
-    probability, walk = np.ones(n), np.arange(n)
-    policies, snapshots = [], []
-    for t, (x, a) in enumerate(zip(state, action, strict=True)):
-        policies.append(law_of(player, (*task.shape, n)).copy())
-        last = t + 1 == len(r)
-        y = P[x, a].argmax(1) if last else state[t + 1]
-        probability *= policies[t][x, a, walk] * (1 if last else P[x, a, y])
-        seen = {"t": t + 1, "state": x, "action": a, "reward": r[t, x, a]}
-        player.update(Observation(seen | {"next_state": y}, problem.withheld))
-        snapshots.append({key: np.array(value) for key, value in player.snapshot().items()})
-    snapshot = {key: np.array([one[key] for one in snapshots]) for key in snapshots[0]}
-    return Walks(probability, state, action, np.array(policies), snapshot)
+
+class _EveryWalk(Continuing):
+    """A game whose runs are the possible walks: `u` and `w` dictate each action and successor."""
+
+    def __init__(self, mdp: MDP, rewards: Array) -> None:
+        any_policy = np.zeros(getattr(mdp, "n_states", 0), int)
+        super().__init__(mdp, rewards, "bandit", policies=[any_policy])
+        self.P = mdp.expect(np.eye(mdp.n_states))
+        state, self.action = _possible(self.P, mdp.start, self.T)
+        self.state = np.vstack([state, self.P[state[-1], self.action[-1]].argmax(1)])
+        self.dealt = 0
+
+    def uniforms(self, streams: Streams, rounds: int, runs: int) -> tuple[Any, Any]:
+        first, self.dealt = self.dealt, self.dealt + rounds
+        return self.action[first : self.dealt], self.state[first + 1 : self.dealt + 1]
+
+    def play(
+        self, policy: Array, rewards: Array, u: Any, w: Any, batch: Batch, last: Any
+    ) -> Outcome:
+        x = self.state[0] if last is None else last["next_state"]
+        return {"state": x, "action": u, "reward": rewards[x, u, *batch], "next_state": w}
 
 
 def _possible(P: Array, start: int, T: int) -> tuple[IntArray, IntArray]:

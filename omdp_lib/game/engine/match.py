@@ -7,155 +7,190 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core import validate
-from omdp_lib.core.sampling import Streams
+from omdp_lib.core.copying import isolated
+from omdp_lib.core.loops import Loop, Row
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.adversary import Adaptive
-from omdp_lib.game.engine.players import bound_of, law_of, started
+from omdp_lib.game.engine.environment import Environment, widened
+from omdp_lib.game.engine.players import Copies, bound_of, law_of, started
+from omdp_lib.game.engine.rounds import UNSEEN, Game, play_round
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Outcome, Problem, RunningTotal
-from omdp_lib.game.protocol import Observation
+from omdp_lib.game.protocol import Bound, CompileError, Observation, Task
 from omdp_lib.game.storage.history import History
 
 SHORTEST_TRIAL = 6
 """A trial has as many steps as have been played per pair and run, which is about how long counts
 take to double. Fewer than this are quicker one at a time."""
 
+MAX_COMPILED_COPIES = 16
+"""A learner that is not batched is compiled once for each run."""
+
 
 class Match:
-    """The state of a game in progress. `scores` holds the totals at the checkpoints passed."""
+    """A game in progress. `scores` holds the totals at the checkpoints passed.
+
+    They are ``[kind, checkpoint, run]``: the expected reward, the realised reward, the switches,
+    and the expected reward under the adversary's means.
+    """
 
     def __init__(
-        self, learner: Learner, problem: Problem, runs: int, seed: int, record: Collection[str]
+        self,
+        learner: Learner,
+        problem: Problem,
+        runs: int,
+        seed: int,
+        record: Collection[str],
+        loop: type[Loop[Any]] = Loop,
     ) -> None:
         self.problem, self.runs = problem, runs
-        self.streams = Streams.from_seed(seed)
+        self.environment = environment = Environment(problem, runs, seed)
         self.history = History(problem, runs, record)
-        task = problem.task(runs, self.streams.learner)
-        self.learner = started(learner, task, problem.law_shape)
-        if hidden := problem.hidden():
-            # The copy that is shown the secrets never plays, and has a generator of its own.
-            informed, own_task = copy.deepcopy((self.learner, task))
-            self.bound = bound_of(informed, own_task.replace(**hidden))
-        else:
-            self.bound = bound_of(self.learner, task)
-        self.played = 0
-        self.last: Outcome | None = None
-        self.expected = problem.scorer(self.learner.ignores_trajectory and not task.adaptive)
+        oblivious, compiled = environment.respond is None, loop is not Loop
+        if compiled:
+            _require_compilable(learner, oblivious, runs)
+        whole = oblivious and problem.plays_blocks and not problem.feedbacks
+        whole = whole and "snapshot" not in record
+        apart = whole and problem.feedback == "full" and learner.deterministic
+        width = 1 if apart and getattr(problem.adversary, "shared", False) else runs
+
+        task = problem.task(width, environment.streams.learner)
+        player = started(learner, task, problem.law_shape)
+        self.bound = _bound(player, problem, task)
+        feedbacks = [isolated(one) for one in problem.feedbacks]
+        for one, rng in zip(
+            feedbacks, environment.streams.sampling.spawn(len(feedbacks)), strict=True
+        ):
+            one.start(task.replace(rng=rng))
+        shape, unseen = (*problem.law_shape, width), problem.withheld | (UNSEEN if apart else {})
+        game = Game(player, environment, feedbacks, shape, unseen, not apart, "snapshot" in record)
+        self.game, self.loop = game, loop(play_round, game)
+
+        shortcuts = whole and not compiled
+        self.in_blocks = shortcuts and player.act_block is not None and problem.feedback == "full"
+        self.in_trials = shortcuts and player.held_for is not None and task.setting == "continuing"
+        self.occupancy = problem.occupancies(player.ignores_trajectory and oblivious, loop)
+        self.played, self.averaged = 0, True
+        self.previous: Outcome | None = None
         self.totals = RunningTotal()
         self.scores: list[Array] = []
-        every_round = task.adaptive or "snapshot" in record
-        self.in_blocks = (
-            self.learner.act_block is not None and problem.feedback == "full" and not every_round
-        )
-        self.in_trials = (
-            self.learner.held_for is not None and task.setting == "continuing" and not every_round
-        )
-        if isinstance(problem.adversary, Adaptive):
-            self.respond = problem.adversary.responses(self.streams.adversary, runs)
-            self.past = np.zeros((2, problem.T, *problem.steps, runs), np.intp)
 
-    def play(self, rewards: Array, ends: IntArray, adaptive: bool) -> None:
-        """Play the rounds of ``rewards[..., t, run]``, which an `adaptive` adversary fills in."""
-        problem, rounds = self.problem, rewards.shape[-2]
-        before = self.last
-        u, w = problem.uniforms(self.streams, rounds, self.runs)
-        seen = np.broadcast_to(rewards, (*problem.shape, rounds, self.runs))
+    def learner(self) -> Learner:
+        """Return the learner as the last round left it: of copies, the first."""
+        player = self.loop.current().learner
+        return player.copies[0] if isinstance(player, Copies) else player
+
+    def play(self, rewards: Array, means: Array | None, ends: IntArray) -> None:
+        """Play the rounds of ``rewards[..., t, run]``, which an adaptive adversary fills in."""
+        rounds = rewards.shape[-2]
+        given = self.environment.deal(self.played, rewards)
+        steps = self.played // (self.runs * rewards[..., 0, 0].size)
         if self.in_blocks:
-            laws, outcome = self._block(rewards, seen, u, w)
-        elif self.in_trials and (steps := self.played // seen[..., 0, :].size) >= SHORTEST_TRIAL:
-            laws, outcome = self._trials(seen, u, w, min(steps, rounds))
+            policies, outcome = self._block(rewards, given)
+        elif self.in_trials and steps >= SHORTEST_TRIAL:
+            policies, outcome = self._trials(rewards, given, min(steps, rounds))
         else:
-            laws, outcome = self._rounds(rewards if adaptive else None, seen, u, w)
+            policies, outcome = self._rounds(rewards, given)
+        self._score(policies, outcome, rewards, means, ends)
+        self.history.add(self.played, outcome | {"policy": policies, "rewards": rewards})
+        self.played += rounds
 
-        score = np.zeros((3, rounds, self.runs))
-        score[0] = self.expected(laws, rewards, outcome)
-        score[1] = outcome["reward"].reshape(-1, rounds, self.runs).sum(0)
-        if not problem.has_states:
-            score[2] = problem.switches(outcome["action"], before)
+    def _score(
+        self, policies: Array, outcome: Outcome, rewards: Array, means: Array | None, ends: IntArray
+    ) -> None:
+        rounds = rewards.shape[-2]
+        score = np.zeros((4, rounds, self.runs))
+        score[:2] = outcome["reward"].reshape(-1, rounds, self.runs).sum(0)
+        if not self.problem.has_states:
+            score[2] = self.problem.switches(outcome["action"], self.previous)
+            self.previous = {"action": outcome["action"][..., -1, :]}
+        omega = self.occupancy(policies, outcome)
+        self.averaged = omega is not None
+        entries = "ijklm"[: rewards.ndim - 2]
+        for kind, table in ((0, rewards), (3, means)):
+            if omega is not None and table is not None:
+                score[kind] = np.einsum(f"{entries}...,{entries}...->...", omega, table)
         totals = self.totals(score, ends)
         if len(ends):
             self.scores.append(totals)
-        self.history.add(self.played, outcome | {"policy": laws, "rewards": rewards})
-        self.played += rounds
 
-    def _block(self, rewards: Array, seen: Array, u: Array, w: Array) -> tuple[Array, Outcome]:
-        assert self.learner.act_block is not None
-        revealed = self.problem.revealed(self.played, self.played + len(u))
-        wanted = revealed if self.learner.reads_transitions else {}
-        laws = np.asarray(self.learner.act_block(rewards.view(), **wanted), float)
-        shape = (*self.problem.law_shape, len(u), self.runs)
-        if laws.shape not in (shape, (*shape[:-1], rewards.shape[-1])):
+    def _rounds(self, rewards: Array, given: Row) -> tuple[Array, Outcome]:
+        name = self.game.learner.name
+
+        def checked(policies: Any) -> Array:
+            by_entry = np.moveaxis(np.asarray(policies), 0, -2)
+            self.problem.check(name, by_entry, self.played)
+            return by_entry
+
+        try:
+            rows = self.loop(given)
+        except Exception:
+            # A bad policy is the first thing to report, even if it has since caused another error.
+            acted = [row["policy"] for row in self.loop.rows] + [self.loop.state.policy]
+            if acted[-1] is not None:
+                checked(acted)
+            raise
+        policies = checked(rows.pop("policy"))
+        if self.game.snapshots:
+            keys = [key for key in rows if isinstance(key, tuple)]
+            self.history.add_snapshots(self.played, {key[1]: rows.pop(key) for key in keys})
+        if not self.game.interactive:
+            return policies, self.environment.play_block(policies, rewards, given)
+        return policies, {name: np.moveaxis(value, 0, -2) for name, value in rows.items()}
+
+    def _block(self, rewards: Array, given: Row) -> tuple[Array, Outcome]:
+        learner = self.game.learner
+        assert learner.act_block is not None
+        wanted = {"transitions": given["transitions"]} if learner.reads_transitions else {}
+        policies = np.asarray(learner.act_block(rewards.view(), **wanted), float)
+        shape = (*self.problem.law_shape, rewards.shape[-2], self.runs)
+        if policies.shape not in (shape, (*shape[:-1], rewards.shape[-1])):
             raise ValueError(
-                f"{self.learner.name} gave laws of shape {laws.shape} for a block of rounds, "
+                f"{learner.name} gave laws of shape {policies.shape} for a block of rounds, "
                 f"but laws[..., a, t, run] must have shape {shape}"
             )
-        self.problem.check(self.learner.name, laws, self.played)
-        batch = np.ix_(range(len(u)), range(self.runs))
-        u, w = np.moveaxis(u, 0, -2), np.moveaxis(w, 0, -2)
-        outcome = self.problem.play(laws, seen, u, w, batch, self.last)
-        self.last = {name: value[..., -1, :] for name, value in outcome.items()}
-        return laws, outcome
+        self.problem.check(learner.name, policies, self.played)
+        return policies, self.environment.play_block(policies, rewards, given)
 
-    def _trials(self, seen: Array, u: Array, w: Array, steps: int) -> tuple[Array, Outcome]:
+    def _trials(self, rewards: Array, given: Row, steps: int) -> tuple[Array, Outcome]:
         """Play so many `steps` at a time with one policy, and keep those for which it is held."""
-        learner, problem = self.learner, self.problem
+        learner, problem, environment = self.game.learner, self.problem, self.environment
         assert learner.held_for is not None
-        laws, kept, i = np.empty(seen.shape), [], 0
-        rounds, runs = np.ix_(range(steps), range(self.runs))
-        while i < len(u):
-            law = law_of(learner, (*problem.law_shape, self.runs))[..., None, :]
-            problem.check(learner.name, law, self.played + i)
+        policies, kept, i = np.empty(widened(rewards, self.runs).shape), [], 0
+        while i < rewards.shape[-2]:
+            policy = law_of(learner, self.game.shape)[..., None, :]
+            problem.check(learner.name, policy, self.played + i)
             part = slice(i, i + steps)
-            batch = rounds[: len(u) - i], runs
-            trial = problem.play(law, seen[..., part, :], u[part], w[part], batch, self.last)
+            draws = {name: given[name][part] for name in "uw"}
+            trial = environment.play_block(policy, rewards[..., part, :], draws)
             for value in trial.values():
                 value.setflags(False)
             held = learner.held_for(Observation(trial, problem.withheld))
-            held = validate.count(f"{learner.name}.held_for()", held, 1, len(batch[0]))
-            laws[..., i : i + held, :] = law
+            held = validate.count(f"{learner.name}.held_for()", held, 1, len(draws["u"]))
+            policies[..., i : i + held, :] = policy
             i += held
             kept.append({name: value[:held] for name, value in trial.items()})
-            self.last = {name: value[-1] for name, value in kept[-1].items()}
+            environment.last = {name: value[-1] for name, value in kept[-1].items()}
             learner.update(Observation(kept[-1] | {"t": self.played + i}, problem.withheld))
-        return laws, {name: np.concatenate([one[name] for one in kept]) for name in kept[0]}
+        return policies, {name: np.concatenate([one[name] for one in kept]) for name in kept[0]}
 
-    def _rounds(
-        self, blank: Array | None, seen: Array, u: Array, w: Array
-    ) -> tuple[Array, Outcome]:
-        learner, play, withheld = self.learner, self.problem.play, self.problem.withheld
-        full, snapshots = self.problem.feedback == "full", "snapshot" in self.history.names
-        shape, batch = (*self.problem.law_shape, self.runs), (np.arange(self.runs),)
-        laws = np.empty((len(u), *shape))
-        outcomes: list[Outcome] = []
-        last, acted = self.last, 0
-        revealed = self.problem.revealed(self.played, self.played + len(u)).items()
-        try:
-            for i, rewards in enumerate(np.moveaxis(seen, -2, 0)):
-                t = self.played + i
-                if blank is not None:
-                    blank[..., i, :] = self.respond(*self.past[:, :t])
-                law = laws[i] = law_of(learner, shape)
-                acted += 1
-                last = play(law, rewards, u[i], w[i], batch, last)
-                outcomes.append(last)
-                if blank is not None:
-                    self.past[0, t], self.past[1, t] = last["action"], last.get("state", 0)
-                for value in last.values():
-                    value.setflags(False)  # read-only, since the score is still to be taken
-                observation: Any = Observation(last, withheld)
-                observation.t = t + 1
-                if full:
-                    observation.rewards = rewards
-                for name, values in revealed:
-                    setattr(observation, name, values[i])
-                learner.update(observation)
-                if snapshots:
-                    self.history.add_snapshot(t, learner.snapshot())
-        finally:
-            # A bad law is the first thing to report, even if it has since caused another error.
-            laws = np.moveaxis(laws[:acted], 0, -2)
-            if acted:
-                self.problem.check(learner.name, laws, self.played)
-        self.last = last
-        by_name = {name: np.array([one[name] for one in outcomes]) for name in outcomes[0]}
-        return laws, {name: np.moveaxis(value, 0, -2) for name, value in by_name.items()}
+
+def _bound(learner: Learner, problem: Problem, task: Task) -> Bound | None:
+    if not problem.bounds_hold or problem.feedbacks:
+        return None
+    if hidden := problem.hidden():
+        # The copy that is shown the secrets never plays, and has a generator of its own.
+        learner, task = copy.deepcopy((learner, task))
+        task = task.replace(**hidden)
+    return bound_of(learner, task)
+
+
+def _require_compilable(learner: Learner, oblivious: bool, runs: int) -> None:
+    if not oblivious:
+        raise CompileError(
+            "an Adaptive adversary calls Python in every round, so it needs backend='numpy'"
+        )
+    if not learner.batched and runs > MAX_COMPILED_COPIES:
+        raise CompileError(
+            f"{learner.name} has batched = False, so it is compiled once for each run, and at most "
+            f"{MAX_COMPILED_COPIES} times. Lower runs, or carry them along its arrays' last axis"
+        )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core import validate
+from omdp_lib.core.loops import traced
 from omdp_lib.core.types import Array
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
@@ -20,6 +21,7 @@ class Copies(Learner):
         self.learner, self.shape = learner, shape
         self.name = learner.name
         self.ignores_trajectory = learner.ignores_trajectory
+        self.deterministic = learner.deterministic
 
     def start(self, task: Task) -> None:
         self.copies = [copy.deepcopy(self.learner) for _ in range(task.runs)]
@@ -27,10 +29,8 @@ class Copies(Learner):
             learner.start(task.replace(runs=1, rng=rng))
 
     def act(self) -> Array:
-        laws = np.empty((*self.shape, len(self.copies)))
-        for run, learner in enumerate(self.copies):
-            laws[..., run] = law_of(learner, self.shape)
-        return laws
+        each = np.concatenate([law_of(learner, self.shape)[None] for learner in self.copies])
+        return each.transpose(*range(1, each.ndim), 0)
 
     def update(self, observation: Observation) -> None:
         for run, learner in enumerate(self.copies):
@@ -75,8 +75,10 @@ def started(learner: Learner, task: Task, shape: tuple[int, ...] | None = None) 
 def law_of(learner: Learner, shape: tuple[int, ...]) -> Array:
     """Return ``learner.act()``, having checked its shape. Its values are checked in blocks."""
     law = learner.act()
-    if type(law) is np.ndarray and law.shape == shape and law.dtype == np.float64:
+    if (type(law) is np.ndarray or traced(law)) and law.shape == shape and law.dtype == float:
         return law
+    if traced(law):
+        return law.astype(float)
     array = validate.floats(f"what {learner.name}.act() returns", law)
     if array.shape != shape:
         axes = ["x", "a", "run"] if learner.batched else ["x", "a"]

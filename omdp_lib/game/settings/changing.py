@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.weights import one_hot
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem, best_of_totals
+from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, best_of_totals
 from omdp_lib.game.settings.continuing import MAX_ENUMERATED
 from omdp_lib.game.settings.dynamics import Dynamics, Shadows, Transitions
 from omdp_lib.models.policies import as_policy, deterministic_policies
@@ -55,6 +56,7 @@ class Changing(Problem):
 
     setting = "changing"
     unit = "Step"
+    bounds_hold = plays_blocks = True
 
     def __init__(
         self,
@@ -110,11 +112,11 @@ class Changing(Problem):
         return max(X * A * runs, N * runs // 4, X * A * max(X, N) // 4)
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
         before = 0 if last is None else int(last["t"][0])
         x = np.full(u.shape[-1], self.start) if last is None else last["next_state"]
-        by_action = (law if u.ndim == 1 else np.broadcast_to(law, rewards.shape)).swapaxes(0, 1)
+        by_action = np.broadcast_to(policy, rewards.shape).swapaxes(0, 1)
         P = self.dynamics.block(before, before + u.size // len(x)).transpose(3, 0, 1, 2)
         t = batch[0] if u.ndim == 2 else 0
         if u.ndim == 2:
@@ -125,8 +127,8 @@ class Changing(Problem):
         reward = rewards[x, a, *batch]
         return {"t": done, "state": x, "action": a, "reward": reward, "next_state": y}
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        return np.take_along_axis((laws * rewards).sum(1), outcome["state"][None], axis=0)[0]
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
+        return one_hot(outcome["state"], self.n_states)[:, None] * policies
 
     def comparator(self) -> Comparator:
         shadows, best = Shadows(self.policies, self.start), best_of_totals(lambda G: G.max(0))

@@ -6,9 +6,9 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.sampling import Streams
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem, best_of_totals
+from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, best_of_totals
 from omdp_lib.models.action_sets.base import ActionSet
 
 
@@ -41,6 +41,7 @@ class Combinatorial(Problem):
 
     setting = "combinatorial"
     has_states = False
+    bounds_hold = plays_blocks = True
 
     def __init__(self, action_set: ActionSet, rewards: Rewards, switching_cost: float = 0) -> None:
         if not isinstance(action_set, ActionSet):
@@ -74,13 +75,13 @@ class Combinatorial(Problem):
             )
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        action = np.broadcast_to(law == 1, rewards.shape)
+        action = np.broadcast_to(policy == 1, rewards.shape)
         return {"action": action.astype(np.intp), "reward": action * rewards}
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        return outcome["reward"].sum(0)
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
+        return policies
 
     def comparator(self) -> Comparator:
         return best_of_totals(lambda G: (self.action_set.maximise(G) * G).sum(0))

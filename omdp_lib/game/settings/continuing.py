@@ -1,15 +1,17 @@
 """The continuing setting: one long walk through an MDP whose rewards change at every step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from omdp_lib.core.loops import Loop, Row
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.weights import one_hot
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem
+from omdp_lib.game.problem import Batch, Comparator, Occupancy, Outcome, Problem
 from omdp_lib.game.settings.stationary_policies import SETTLED, BestPolicy, Bracket, start_law
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.policies import as_policy, deterministic_policies
@@ -52,6 +54,7 @@ class Continuing(Problem):
 
     setting = "continuing"
     unit = "Step"
+    bounds_hold = plays_blocks = True
 
     def __init__(
         self,
@@ -83,13 +86,13 @@ class Continuing(Problem):
             )
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
         x = np.full(u.shape[-1], self.mdp.start) if last is None else last["next_state"]
         if u.ndim == 2:
-            law = np.broadcast_to(law, rewards.shape)
-            x = self._walk(x, law, u, w)
-        a = draw(law.swapaxes(0, 1)[:, x, *batch], u)
+            policy = np.broadcast_to(policy, rewards.shape)
+            x = self._walk(x, policy, u, w)
+        a = draw(policy.swapaxes(0, 1)[:, x, *batch], u)
         y = self.mdp.step(x, a, w)
         return {"state": x, "action": a, "reward": rewards[x, a, *batch], "next_state": y}
 
@@ -110,12 +113,11 @@ class Continuing(Problem):
             place = moves[place]
         return states // len(x)
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        by_state = np.einsum("xa...,xa...->x...", laws, rewards)
-        return np.take_along_axis(by_state, outcome["state"][None], axis=0)[0]
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
+        return one_hot(outcome["state"], self.n_states)[:, None] * policies
 
-    def scorer(self, ignores_trajectory: bool) -> Callable[[Array, Array, Outcome], Array]:
-        return _WholeWalk(self.mdp) if ignores_trajectory else self.expected
+    def occupancies(self, ignores_trajectory: bool, loop: type[Loop[Any]]) -> Occupancy:
+        return _WholeWalk(self.mdp, loop) if ignores_trajectory else self.occupancy
 
     def comparator(self) -> Comparator:
         if self.policies is None:
@@ -124,22 +126,23 @@ class Continuing(Problem):
 
 
 class _WholeWalk:
-    """Averages rewards over the walk, by following the law of the state from block to block."""
+    """Averages over the walk, by following the distribution of the state from block to block."""
 
-    def __init__(self, mdp: MDP) -> None:
-        self.mdp, self.nu = mdp, start_law(mdp, 1)
+    def __init__(self, mdp: MDP, loop: type[Loop[Any]]) -> None:
+        self.mdp, self.loop = mdp, loop(_push, {"mdp": mdp, "nu": start_law(mdp, 1)})
 
-    def __call__(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        if (laws == laws[..., :1]).all():  # runs that agree share the work
-            laws = laws[..., :1]
-        policies = np.moveaxis(laws / laws.sum(1, keepdims=True), 2, 0)
-        steady = (policies == policies[0]).all()
-        nu = np.empty((len(policies) + 1, *np.broadcast_shapes(self.nu.shape, laws[:, 0, 0].shape)))
-        nu[0] = self.nu
-        for t, policy in enumerate(policies):
-            nu[t + 1] = self.mdp.push(nu[t, :, None] * policy)
-            if steady and np.abs(nu[t + 1] - nu[t]).max() <= SETTLED:
-                nu[t + 1 :] = nu[t + 1]
-                break
-        self.nu = nu[-1] / nu[-1].sum(0)
-        return (nu[:-1] * np.einsum("txa...,xat...->tx...", policies, rewards)).sum(1)
+    def __call__(self, policies: Array, outcome: Outcome) -> Array:
+        by_step = np.moveaxis(policies, 2, 0)
+        nu = self.loop.current()["nu"]
+        if (by_step[-1] == by_step[0]).all() and (by_step == by_step[0]).all():
+            moved = self.mdp.push(nu[:, None] * by_step[0]) - nu
+            if np.abs(moved).max() <= SETTLED:
+                return nu[:, None, None] * policies
+        return np.moveaxis(self.loop({"policy": by_step})["nu"], 0, 1)[:, None] * policies
+
+
+def _push(walk: Row, step: Row) -> Row:
+    nu = walk["nu"] + 0 * step["policy"][:, 0]
+    after = walk["mdp"].push(nu[:, None] * step["policy"])
+    walk["nu"] = after / np.add.reduce(after)
+    return {"nu": nu}

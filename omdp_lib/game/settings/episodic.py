@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core.loops import traced
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem, best_of_totals
+from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, best_of_totals
 from omdp_lib.models.layered import LayeredMDP
 
 MAX_TABULATED = 2000
@@ -34,6 +35,7 @@ class Episodic(Problem):
 
     setting = "episodic"
     unit = "Episode"
+    bounds_hold = plays_blocks = True
 
     def __init__(
         self, mdp: LayeredMDP, rewards: Rewards, feedback: str = "full", transitions: str = "known"
@@ -47,19 +49,19 @@ class Episodic(Problem):
         self._draws = mdp.n_states * (mdp.n_actions + max(map(len, mdp.P)))
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        by_action = law.swapaxes(0, 1)
-        if law.shape != rewards.shape:
-            by_action = np.broadcast_to(law, rewards.shape).swapaxes(0, 1)
-        states = np.zeros((len(u) + 1, *u.shape[1:]), np.intp)
-        if u.ndim == 2 and self._draws * u.shape[1] <= MAX_TABULATED * len(u):
-            actions = self._walk(states, by_action, u, w, *batch)
+        by_action = policy.swapaxes(0, 1)
+        if policy.shape != rewards.shape:
+            by_action = np.broadcast_to(policy, rewards.shape).swapaxes(0, 1)
+        if u.ndim == 2 and self._draws * u.shape[1] <= MAX_TABULATED * len(u) and not traced(u):
+            states, actions = self._walk(by_action, u, w, *batch)
         else:
-            actions = np.empty(u.shape, np.intp)
+            xs, chosen = [np.zeros(u.shape[1:], np.intp)], []
             for k in range(len(u)):
-                actions[k] = draw(by_action[:, states[k], *batch], u[k])
-                states[k + 1] = self.mdp.step(k, states[k], actions[k], w[k])
+                chosen.append(draw(by_action[:, xs[k], *batch], u[k]))
+                xs.append(self.mdp.step(k, xs[k], chosen[k], w[k]))
+            states, actions = np.stack(xs), np.stack(chosen)
         return {
             "state": states[:-1],
             "action": actions,
@@ -67,18 +69,17 @@ class Episodic(Problem):
             "next_state": states[1:],
         }
 
-    def _walk(self, states: IntArray, laws: Array, u: Array, w: Array, run: IntArray) -> IntArray:
-        """Fill in an episode's `states`, by drawing from every state, and return its actions."""
+    def _walk(self, laws: Array, u: Array, w: Array, run: IntArray) -> tuple[IntArray, IntArray]:
+        """Return an episode's states and actions, by drawing from every state."""
         P, x, layer, following = self._padded
         actions = draw(laws, u.take(layer, 0))
         # One index stands for a state and a run, so that a step of all runs is one look-up.
         moves = ((following + draw(P[:, x, actions], w.take(layer, 0))) * len(run) + run).ravel()
+        states = np.empty((len(u) + 1, len(run)), np.intp)
         place = states[0] = run
         for k in range(1, len(states)):
             place = states[k] = moves[place]
-        taken = actions.take(states[:-1])
-        states //= len(run)
-        return taken
+        return states // len(run), actions.take(states[:-1])
 
     @cached_property
     def _padded(self) -> tuple[Array, IntArray, IntArray, IntArray]:
@@ -90,8 +91,8 @@ class Episodic(Problem):
         layer = np.repeat(np.arange(len(sizes)), sizes)
         return padded, np.arange(len(layer))[:, None], layer, np.cumsum(sizes)[layer, None]
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        return np.einsum("x...,xa...,xa...->...", self.mdp.visits(laws), laws, rewards)
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
+        return self.mdp.visits(policies)[:, None] * policies
 
     def comparator(self) -> Comparator:
         return best_of_totals(lambda G: self.mdp.sweep(G, lambda k, q: q.max(1))[0][0])

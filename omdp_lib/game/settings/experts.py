@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from omdp_lib.core import validate
 from omdp_lib.core.sampling import draw
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Rewards
-from omdp_lib.game.problem import Comparator, Outcome, Problem, best_of_totals
+from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, best_of_totals
 
 
 class Experts(Problem):
@@ -27,21 +25,20 @@ class Experts(Problem):
 
     setting = "experts"
     has_states = False
+    bounds_hold = plays_blocks = True
 
     def __init__(self, rewards: Rewards, feedback: str = "full", switching_cost: float = 0) -> None:
         super().__init__(rewards, feedback, a=None)
         self.switching_cost = validate.number("switching_cost", switching_cost, 0, 1e100)
 
     def play(
-        self, law: Array, rewards: Array, u: Array, w: Any, batch: tuple[IntArray, ...], last: Any
+        self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        action = draw(law, u)
-        alone = rewards.size == len(rewards) and u.ndim == 1  # one index is quicker than two
-        reward = rewards.ravel()[action] if alone else rewards[action, *batch]
-        return {"action": action, "reward": reward}
+        action = draw(policy, u)
+        return {"action": action, "reward": rewards[action, *batch]}
 
-    def expected(self, laws: Array, rewards: Array, outcome: Outcome) -> Array:
-        return np.einsum("a...,a...->...", laws, rewards)
+    def occupancy(self, policies: Array, outcome: Outcome) -> Array:
+        return policies
 
     def comparator(self) -> Comparator:
         return best_of_totals(lambda G: G.max(0))

@@ -47,12 +47,13 @@ class History:
             values = np.moveaxis(block[name], -2, 0)
             self.data[name][before : before + len(values)] = values
 
-    def add_snapshot(self, t: int, snapshot: Mapping[str, Any]) -> None:
-        """Keep a learner's snapshot from the round with index `t`."""
-        if t == 0:
-            shapes = {key: (self.T, *np.shape(value)) for key, value in snapshot.items()}
+    def add_snapshots(self, before: int, block: Mapping[Any, Any]) -> None:
+        """Keep a learner's snapshots ``[t, ...]`` from the rounds that follow round `before`."""
+        if before == 0:
+            shapes = {key: (self.T, *values.shape[1:]) for key, values in block.items()}
             size = sum(math.prod(shape) for shape in shapes.values())
             memory.require(size, "recording snapshots", "lower T or runs")
             self.data["snapshot"] = {key: np.empty(shape) for key, shape in shapes.items()}
-        for key, values in self.data["snapshot"].items():
-            values[t] = validate.floats(f"snapshot()[{key!r}]", snapshot[key])
+        for key, kept in self.data["snapshot"].items():
+            values = validate.floats(f"snapshot()[{key!r}]", block[key])
+            kept[before : before + len(values)] = values

@@ -9,7 +9,8 @@ from omdp_lib.game.storage.history import _Record
 
 KIND = "comparison"
 
-_ARRAYS = ("t", "regret", "realised_regret", "reward", "switches", "bracket", "bound_curve")
+_ARRAYS = ("t", "regret", "realised_regret", "pseudo_regret", "reward", "switches", "bound_curve")
+_PAIRS = ("bracket", "pseudo_bracket")
 _VALUES = ("name", "seed", "bound", "bound_kind")
 
 
@@ -22,7 +23,7 @@ def flatten(results: Mapping[Any, Any], made_with: Any) -> tuple[dict[str, Any],
     entries = []
     arrays: dict[str, Any] = {}
     for k, (key, result) in enumerate(results.items()):
-        own = {name: getattr(result, name) for name in _ARRAYS}
+        own = {name: getattr(result, name) for name in _ARRAYS + _PAIRS}
         own |= {f"history.{n}": value for n, value in result.history.items() if n != "snapshot"}
         snapshots = result.history.get("snapshot")
         own |= {f"snapshot.{j}": value for j, value in enumerate((snapshots or {}).values())}
@@ -60,6 +61,7 @@ def fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[Any, dict[str
             {name: entry[name] for name in _VALUES}
             | {name: own.get(name) for name in _ARRAYS}
             | {name: Described(**entry[name]) for name in ("learner", "problem")}
-            | {"history": history, "bracket": tuple(own["bracket"]) if "bracket" in own else None}
+            | {name: tuple(own[name]) if name in own else None for name in _PAIRS}
+            | {"history": history}
         )
     return results

@@ -7,7 +7,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.core.weights import TIE, RisingWeights
+from omdp_lib.core.weights import TIE, one_hot, softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
@@ -60,21 +60,14 @@ class Exp3(Learner):
         gamma = tuned if self.given_gamma is None else self.given_gamma
         self.gamma = min(1.0, self.rate.scale * gamma)
         self.eta = self.gamma / A if self.rate.given is None else self.rate(0)
-        self.weights = RisingWeights(self.eta, A, task.runs)  # softmax(eta * G_hat)
-        self.runs = np.arange(task.runs)
+        self.A, self.G_hat = A, np.zeros((A, task.runs))
 
     def act(self) -> Array:
-        self.p = self.weights.law(1 - self.gamma) + self.gamma / len(self.G_hat)
-        return self.p
+        return (1 - self.gamma) * softmax(self.eta * self.G_hat) + self.gamma / self.A
 
     def update(self, observation: Observation) -> None:
-        played = observation.action * len(self.runs) + self.runs  # flat index of [action, run]
-        self.weights.add(played, observation.reward / self.p.take(played))
-
-    @property
-    def G_hat(self) -> Array:
-        """The estimated total rewards, ``[a, run]``."""
-        return self.weights.totals
+        played, p = one_hot(observation.action, self.A), observation.policy
+        self.G_hat = self.G_hat + played * observation.reward / (played * p).sum(0)
 
     def bound(self, task: Task) -> Bound | None:
         A, T = task.n_actions, task.T

@@ -7,7 +7,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.core.weights import softmax
+from omdp_lib.core.weights import one_hot, softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
@@ -66,16 +66,15 @@ class Exp3IX(Learner):
         A, given = task.n_actions, self.given_gamma
         self.eta = self.rate(sqrt(2 * log(A) / (A * task.T)))
         self.gamma = self.eta / 2 if given is None else self.rate.scale * given
-        self.losses_hat = np.zeros((A, task.runs))
-        self.runs = np.arange(task.runs)
+        self.A, self.losses_hat = A, np.zeros((A, task.runs))
 
     def act(self) -> Array:
-        self.p = softmax(-self.eta * self.losses_hat)
-        return self.p
+        return softmax(-self.eta * self.losses_hat)
 
     def update(self, observation: Observation) -> None:
-        played = observation.action, self.runs
-        self.losses_hat[played] += (1 - observation.reward) / (self.p[played] + self.gamma)
+        played, p = one_hot(observation.action, self.A), observation.policy
+        loss = 1 - observation.reward
+        self.losses_hat = self.losses_hat + played * loss / ((played * p).sum(0) + self.gamma)
 
     def bound(self, task: Task) -> Bound | None:
         A, T, eta, gamma = task.n_actions, task.T, self.eta, self.gamma

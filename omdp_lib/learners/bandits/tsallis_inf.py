@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core.loops import until, vouched
 from omdp_lib.core.types import Array
+from omdp_lib.core.weights import one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.tuning import Rate, regret_bound
@@ -17,14 +19,20 @@ def tsallis_law(lag: Array, shift: Array) -> tuple[Array, Array]:
     ``lag[a, run]`` is zero for some action and `shift` is a first guess. The function
     ``sum(p)**-0.5`` is concave and nearly linear in the shift, so Newton's method is quick.
     """
-    for _ in range(100):
-        root = 1 / (lag + shift)
+
+    def normalised(guess: tuple[Array, Array]) -> Any:
+        return np.abs((guess[1] ** 2).sum(0) - 1).max() < 1e-10
+
+    def newton_step(guess: tuple[Array, Array]) -> tuple[Array, Array]:
+        shift, root = guess
         p = root * root
         total = p.sum(0)
-        if np.abs(total - 1).max() < 1e-10:
-            return p / total, shift
         shift = np.maximum(1, shift + total * (np.sqrt(total) - 1) / (p * root).sum(0))
-    raise ValueError(f"the normaliser did not converge: the law still sums to {total.max()}")
+        return shift, 1 / (lag + shift)
+
+    shift, root = guess = until(normalised, newton_step, (shift, 1 / (lag + shift)), limit=100)
+    p = vouched(root * root, normalised(guess), lambda: "the normaliser did not converge")
+    return p / p.sum(0), shift
 
 
 class TsallisINF(Learner):
@@ -64,17 +72,17 @@ class TsallisINF(Learner):
         self.eta, self.t = self.rate(2.0), 1
         self.losses_hat = np.zeros((task.n_actions, task.runs))
         self.shift = np.full(task.runs, sqrt(task.n_actions))
-        self.runs = np.arange(task.runs)
+        self.A = task.n_actions
 
     def act(self) -> Array:
-        eta_t = self.eta / sqrt(self.t)
+        eta_t = self.eta / np.sqrt(self.t)
         lag = eta_t / 2 * (self.losses_hat - self.losses_hat.min(0))
-        self.p, self.shift = tsallis_law(lag, self.shift)
-        return self.p
+        p, self.shift = tsallis_law(lag, self.shift)
+        return p
 
     def update(self, observation: Observation) -> None:
-        played = observation.action, self.runs
-        self.losses_hat[played] += (1 - observation.reward) / self.p[played]
+        played, p = one_hot(observation.action, self.A), observation.policy
+        self.losses_hat = self.losses_hat + played * (1 - observation.reward) / (played * p).sum(0)
         self.t += 1
 
     def bound(self, task: Task) -> Bound | None:

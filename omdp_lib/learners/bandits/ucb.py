@@ -7,7 +7,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.core.weights import leaders
+from omdp_lib.core.weights import leaders, one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.tuning import LARGEST, regret_bound
@@ -55,17 +55,16 @@ class UCB(Learner):
         self.N = np.zeros((task.n_actions, task.runs))
         self.totals = np.zeros_like(self.N)
         self.index = np.full_like(self.N, UNTRIED)
-        self.runs = np.arange(task.runs)
 
     def act(self) -> Array:
         return leaders(self.index)
 
     def update(self, observation: Observation) -> None:
-        played = observation.action, self.runs
-        self.N[played] += 1
-        self.totals[played] += observation.reward
+        played = one_hot(observation.action, len(self.N))
+        self.N = self.N + played
+        self.totals = self.totals + played * observation.reward
         n = np.maximum(self.N, 1)
-        bonus = self.width * np.sqrt(2 * log(observation.t + 1) / n)
+        bonus = self.width * np.sqrt(2 * np.log(observation.t + 1) / n)
         self.index = np.where(self.N > 0, self.totals / n + bonus, UNTRIED)
 
     def bound(self, task: Task) -> Bound | None:

@@ -52,7 +52,7 @@ class MDPE(Learner):
 
     batched = True
     settings = ("continuing",)
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "blue"
 
     def __init__(
@@ -67,36 +67,20 @@ class MDPE(Learner):
         self.solver = PoissonSolver(task.mdp)
         self.eta = self.rate(self.rate.given or sqrt(log(task.n_actions) / self._stability(task)))
         self.Q = np.zeros((*task.shape, task.runs))
-        self.policy = softmax(self.Q, axis=1)
 
     def act(self) -> Array:
-        return self.policy
+        return softmax(self.eta * self.Q, axis=1)
 
     def update(self, observation: Observation) -> None:
-        self._learn(observation.rewards)
-
-    def _learn(self, r: Array) -> None:
-        self.q = self._action_values(r) if self.feed == "values" else r
+        r = observation.rewards
+        self.q = self._action_values(observation.policy, r) if self.feed == "values" else r
         self.Q = self.Q + self.q
-        self.policy = softmax(self.eta * self.Q, axis=1)
 
-    def _action_values(self, r: Array) -> Array:
+    def _action_values(self, policy: Array, r: Array) -> Array:
         try:
-            return self.solver.action_values(self.policy, r)
+            return self.solver.action_values(policy, r)
         except ValueError as error:
             raise SettingError(f"{self.name}: {error}. om.LazyFPL plans in any MDP") from None
-
-    def act_block(self, rewards: Array) -> Array:
-        X, A, rounds, width = rewards.shape
-        runs = self.Q.shape[-1]
-        if width == 1 and (self.Q[..., :1] == self.Q).all():  # runs that agree share the work
-            self.Q, self.policy = self.Q[..., :1], self.policy[..., :1]
-        policies = np.empty((rounds, *self.Q.shape))
-        for t, r in enumerate(np.moveaxis(rewards, 2, 0)):
-            policies[t] = self.policy
-            self._learn(r)
-        self.Q, self.policy = (np.broadcast_to(v, (X, A, runs)) for v in (self.Q, self.policy))
-        return np.moveaxis(policies, 0, 2)
 
     def _stability(self, task: Task) -> float:
         """Return the factor of eta in the bound."""

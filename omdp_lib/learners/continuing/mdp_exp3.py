@@ -1,6 +1,5 @@
 """MDP-Exp3: Exp3 in every state of an MDP that mixes, on estimates that are used N steps late."""
 
-from collections import deque
 from math import ceil, e, log, sqrt
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.core.weights import softmax
+from omdp_lib.core.weights import one_hot, softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
 from omdp_lib.learners.assumptions import memory_length
@@ -45,18 +44,6 @@ class MDPExp3(Learner):
     scale
         Multiplies the rate. The default `gamma` follows only as far as is needed to keep
         ``eta * r_hat`` below 1, which is from a scale of 2 N on.
-    denominator
-        What stands for the probability of the state: its ``"conditional"`` law given what was
-        known N steps ago, the ``"stationary"`` law of the policy, or ``"none"``.
-        The last two are biased, and are there to be studied.
-    wait
-        False uses each estimate at once, with the same denominator. That too is biased.
-
-    Attributes
-    ----------
-    least_visit, largest_step
-        Two monitors, ``[run]``: the least probability that any state has had, and the largest
-        range of ``eta * q_hat``. The analysis wants at least ``alpha / 2`` and at most 1.
 
     References
     ----------
@@ -68,8 +55,8 @@ class MDPExp3(Learner):
     >>> import omdp_lib as om
     >>> mdp, rewards = om.instances.continuing_fork(), om.instances.continuing_fork_rewards(1000)
     >>> learner = om.run(om.MDPExp3(), om.Continuing(mdp, rewards, feedback="bandit")).learner
-    >>> learner.N, bool(learner.least_visit[0] >= mdp.alpha / 2)
-    (15, True)
+    >>> learner.N
+    15
     """
 
     batched = True
@@ -83,31 +70,19 @@ class MDPExp3(Learner):
         gamma: float | None = None,
         delay: int | None = None,
         scale: float = 1.0,
-        denominator: str = "conditional",
-        wait: bool = True,
     ) -> None:
         self.rate = Rate(eta, scale)
         self.given_gamma = gamma
         if gamma is not None:
             validate.number("gamma", validate.positive("gamma", gamma), 1 / LARGEST, 1)
         self.delay = None if delay is None else validate.count("delay", delay)
-        kinds = ("conditional", "stationary", "none")
-        self.denominator, self.wait = validate.one_of("denominator", denominator, kinds), wait
-        if denominator != "conditional" or not wait:
-            self.color = {"conditional": "purple", "stationary": "olive", "none": "red"}[
-                denominator
-            ]
 
     def start(self, task: Task) -> None:
         self._tune(task)
         self.solver = PoissonSolver(task.mdp)
         self.forecasts = Forecasts(task.mdp, min(self.N, task.T), task.runs)
-        self.runs = np.arange(task.runs)
-        self.Q_hat = self.q_hat = self.r_hat = np.zeros((*task.shape, task.runs))
-        self.waiting: deque[Array] = deque()
-        self.policy = softmax(self.Q_hat, axis=1)
-        self.nu = np.zeros((task.n_states, task.runs))
-        self.least_visit, self.largest_step = np.ones(task.runs), np.zeros(task.runs)
+        self.Q_hat = np.zeros((*task.shape, task.runs))
+        self.waiting = np.zeros((min(self.N, task.T), *self.Q_hat.shape))
 
     def _tune(self, task: Task) -> None:
         A, T, mdp = task.n_actions, task.T, task.mdp
@@ -118,41 +93,28 @@ class MDPExp3(Learner):
         self.gamma = self.given_gamma or min(0.5, max(4 * eta * N, 2 * self.eta) * A / alpha)
 
     def act(self) -> Array:
-        return self.policy
+        w = softmax(self.eta * self.Q_hat, axis=1)
+        return (1 - self.gamma) * w + self.gamma / w.shape[1]
 
     def update(self, observation: Observation) -> None:
-        x, a, policy = observation.state, observation.action, self.policy
-        if observation.t > self.N:
-            self.nu = self._state_law()
-            chance = self.nu[x, self.runs] * policy[x, a, self.runs]
-            self.r_hat = np.zeros(policy.shape)
-            self.r_hat[x, a, self.runs] = observation.reward / chance
-            self.q_hat = self.solver.action_values(policy, self.r_hat)
-            self.waiting.append(self.q_hat)
-            self._monitor()
-        self.forecasts.advance(policy, x, a)
-        if len(self.waiting) == (self.N if self.wait else 1):
-            self.Q_hat = self.Q_hat + self.waiting.popleft()
-            w = softmax(self.eta * self.Q_hat, axis=1)
-            self.policy = (1 - self.gamma) * w + self.gamma / w.shape[1]
+        t, policy, (X, A, _) = observation.t, observation.policy, self.Q_hat.shape
+        played = one_hot(observation.state, X)[:, None] * one_hot(observation.action, A)
+        self.nu = self.state_distribution(policy)
+        probability = (played * self.nu[:, None] * policy).sum((0, 1))
+        self.r_hat = played * ((t > self.N) * observation.reward / probability)
+        self.q_hat = self.solver.action_values(policy, self.r_hat)
+        self.forecasts.advance(policy, played)
+        # The estimate of step t moves the policy of step t + N.
+        self.waiting[t % len(self.waiting)] = self.q_hat
+        self.Q_hat = self.Q_hat + self.waiting[(t + 1) % len(self.waiting)]
 
-    def _state_law(self) -> Array:
-        if self.denominator == "conditional":
-            return self.forecasts.due()
-        if self.denominator == "stationary":
-            return self.solver.stationary(self.policy)
-        return np.ones(self.nu.shape)
-
-    def _monitor(self) -> None:
-        # The solver leaves a constant in q_hat, which moves no policy. Its range is what counts.
-        q = self.q_hat.reshape(-1, len(self.runs))
-        step = self.eta * (np.maximum.reduce(q) - np.minimum.reduce(q))
-        self.largest_step = np.maximum(self.largest_step, step)
-        self.least_visit = np.minimum(self.least_visit, np.minimum.reduce(self.nu))
+    def state_distribution(self, policy: Array) -> Array:
+        """Return the distribution of the present state, given what was known N steps ago."""
+        return self.forecasts.due()
 
     def bound(self, task: Task) -> Bound | None:
         A, T, kappa, alpha = task.n_actions, task.T, task.mdp.kappa, task.mdp.alpha
-        if task.adaptive or A == 1 or self.denominator != "conditional" or not self.wait:
+        if task.adaptive or A == 1:
             return None
         eta, gamma, N, H = self.eta, self.gamma, self.N, 1 / (1 - kappa)
         eps = 2 * e * eta * H / alpha
@@ -163,7 +125,7 @@ class MDPExp3(Learner):
         return regret_bound(task, H + N + log(A) / eta + T * per_step, "expected")
 
     def snapshot(self) -> dict[str, Any]:
-        """Return `nu`, `r_hat`, and `q_hat` up to a constant. All are 0 in the first N steps."""
+        """Return `nu`, `r_hat`, and `q_hat` up to a constant. Estimates start at step N + 1."""
         return {"nu": self.nu, "r_hat": self.r_hat, "q_hat": self.q_hat}
 
 

@@ -72,13 +72,12 @@ class BanditOSSP(Learner):
 
     def act(self) -> Array:
         weights = softmax(self.rates * self.G_hat, axis=1)
-        self.policy = (1 - self.gamma) * weights + self.gamma / self.mdp.n_actions
-        return self.policy
+        return (1 - self.gamma) * weights + self.gamma / self.mdp.n_actions
 
     def update(self, observation: Observation) -> None:
         returns = observation.reward[::-1].cumsum(axis=0)[::-1]  # from each layer to the end
-        self.q_hat = importance_weighted(self.mdp, self.policy, observation, returns)
-        self.G_hat += self.q_hat
+        self.q_hat = importance_weighted(self.mdp, observation, returns)
+        self.G_hat = self.G_hat + self.q_hat
 
     def bound(self, task: Task) -> Bound | None:
         A, L, T = task.n_actions, len(task.layers), task.T

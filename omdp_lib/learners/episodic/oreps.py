@@ -11,13 +11,8 @@ from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.estimators.importance_weighting import importance_weighted
-from omdp_lib.learners.projection.flows import flows_of
 from omdp_lib.learners.projection.known_transitions import project
-from omdp_lib.learners.projection.warm_start import REACH, UNKNOWNS, warm_start
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
-
-BATCH_FLOATS = 2**17
-"""Episodes are projected together in arrays of about this size, which stay in cache."""
 
 MAX_ETA = 100.0
 
@@ -57,6 +52,7 @@ class OREPS(Learner):
     batched = True
     settings = ("episodic",)
     color = "purple"
+    deterministic = True
 
     def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
@@ -72,40 +68,14 @@ class OREPS(Learner):
         self.log_omega = np.repeat(first, task.runs, axis=-1)
 
     def act(self) -> Array:
-        self.policy = softmax(self.log_omega, axis=1)
-        return self.policy
+        return softmax(self.log_omega, axis=1)
 
     def update(self, observation: Observation) -> None:
         if self.bandit:
-            loss = importance_weighted(self.mdp, self.policy, observation, 1 - observation.reward)
-            self.log_omega = self._step(self.log_omega, -loss)
+            r = -importance_weighted(self.mdp, observation, 1 - observation.reward)
         else:
-            self.log_omega = self._step(self.log_omega, observation.rewards - 0.5)
-
-    def _step(self, log_omega: Array, rewards: Array) -> Array:
-        return project(self.mdp, log_omega + self.eta * rewards)
-
-    def act_block(self, rewards: Array) -> Array:
-        # Projecting after each of several steps ends where projecting their sum would.
-        rounds, width = rewards.shape[2:]
-        shared = width == 1 and (self.log_omega[..., :1] == self.log_omega).all()
-        runs = 1 if shared else self.log_omega.shape[-1]
-        logs = np.empty((*rewards.shape[:2], rounds + 1, runs))
-        logs[:, :, 0] = self.log_omega[..., :runs]
-        flows = flows_of(self.mdp)
-        stride = max(1, BATCH_FLOATS // (flows.size * runs))
-        warm = flows.reachable.size in UNKNOWNS and 0 < self.eta <= REACH / 4
-        if warm:
-            stride = int(min(2 * REACH / self.eta, max(8, BATCH_FLOATS // flows.size)))
-        for t in range(0, rounds, stride):
-            totals = np.cumsum(rewards[:, :, t : t + stride] - 0.5, axis=2)
-            if warm:
-                changes = np.broadcast_to(self.eta * totals, (*totals.shape[:3], runs))
-                each = [warm_start(flows, logs[:, :, t, i], changes[..., i]) for i in range(runs)]
-                totals = np.stack(each, axis=-1) / self.eta
-            logs[:, :, t + 1 : t + 1 + stride] = self._step(logs[:, :, t : t + 1], totals)
-        self.log_omega = np.broadcast_to(logs[:, :, -1], self.log_omega.shape).copy()
-        return softmax(logs[:, :, :-1], axis=1)
+            r = observation.rewards - 0.5  # a constant does not move the projection
+        self.log_omega = project(self.mdp, self.log_omega + self.eta * r)
 
     def bound(self, task: Task) -> Bound | None:
         if self.bandit and task.adaptive:

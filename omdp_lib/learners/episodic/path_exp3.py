@@ -67,11 +67,10 @@ class PathExp3(Learner):
     def act(self) -> Array:
         # exp(q[x, a]) is the total weight of all the paths that leave x by a.
         _, q = self.mdp.sweep(-self.eta * self.losses, lambda k, q: np.logaddexp.reduce(q, axis=1))
-        self.policy = softmax(q, axis=1)
-        return self.policy
+        return softmax(q, axis=1)
 
     def update(self, observation: Observation) -> None:
-        loss = importance_weighted(self.mdp, self.policy, observation, 1 - observation.reward)
+        loss = importance_weighted(self.mdp, observation, 1 - observation.reward)
         self.losses = self.losses + loss
 
     def bound(self, task: Task) -> Bound | None:

@@ -1,21 +1,15 @@
 """An experts learner in every state of a layered MDP."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.game.engine.players import bound_of, law_of, require_learner, started
+from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-
-WITHHELD = dict.fromkeys(
-    ("action", "reward", "state", "next_state", "mdp", "layers"),
-    "inside PerState a learner plays an experts problem with no drawn action, since most states "
-    "are not visited. It must learn from observation.rewards alone",
-)
+from omdp_lib.learners.experts.inner import InnerExperts
 
 
 class PerState(Learner):
@@ -54,69 +48,36 @@ class PerState(Learner):
         self.feed = validate.one_of("feed", feed, ("values", "rewards"))
         self.name = f"PerState({learner.name})"
         self.color = learner.color if feed == "values" else "orange"
-        if not learner.batched or learner.act_block is None:
-            self.act_block = None  # type: ignore[assignment]
+
+    @property
+    def deterministic(self) -> bool:  # type: ignore[override]
+        return self.learner.deterministic
 
     def start(self, task: Task) -> None:
-        self.layers, self.runs, self.A = task.layers, task.runs, task.n_actions
-        self.mdp = task.mdp if self.feed == "values" else None
-        self.tasks = [
-            _experts_task(task, runs=(layer.stop - layer.start) * task.runs, rng=rng)
+        self.layers = task.layers
+        self.mdp: Any = task.mdp if self.feed == "values" else None
+        self.experts = [
+            InnerExperts(
+                self.learner, task.replace(rng=rng), task.n_actions, layer.stop - layer.start
+            )
             for layer, rng in zip(task.layers, task.rng.spawn(len(task.layers)), strict=True)
         ]
-        # One copy for each layer, which sees the layer's states as so many more runs.
-        self.copies = [started(self.learner, each) for each in self.tasks]
 
     def act(self) -> Array:
-        pairs = zip(self.copies, self.tasks, strict=True)
-        laws = [self._unfold(law_of(copy, (self.A, each.runs))) for copy, each in pairs]
-        self.policy = np.concatenate(laws)
-        return self.policy
+        return np.concatenate([experts.act() for experts in self.experts])
 
     def update(self, observation: Observation) -> None:
-        def learn(k: int, fed: Array) -> Array:
-            self.copies[k].update(Observation({"t": observation.t, "rewards": fed}, WITHHELD))
-            return self.policy[self.layers[k]]
+        r, policy = observation.rewards, observation.policy
+        self.q = self.mdp.action_values(policy, r) if self.feed == "values" else r
+        for k, layer in enumerate(self.layers):
+            self.experts[k].update(self.fed(k, self.q[layer]))
 
-        self._backwards(observation.rewards, learn)
-
-    def act_block(self, rewards: Array) -> Array:
-        # A layer's values depend on later layers only, so whole blocks can go from last to first.
-        policies = np.empty((*rewards.shape[:-1], self.runs))
-
-        def learn(k: int, fed: Array) -> Array:
-            laws = self.copies[k].act_block(fed)  # type: ignore[misc]
-            policies[self.layers[k]] = self._unfold(laws)
-            return policies[self.layers[k]]
-
-        self._backwards(np.broadcast_to(rewards, policies.shape), learn)
-        return policies
-
-    def _backwards(self, r: Array, learn: Callable[[int, Array], Array]) -> None:
-        """Feed every layer, the last one first. `learn` returns the policy that the layer used."""
-        L = len(self.layers)
-
-        def value(k: int, q: Array) -> Array:
-            policy = learn(k, self._fold(np.minimum(q / (L - k), 1)))  # rounding may pass 1
-            return (policy * q).sum(1)
-
-        if self.mdp is not None:
-            self.q = self.mdp.sweep(r, value)[1]
-        else:
-            self.q = r
-            for k, layer in enumerate(self.layers):
-                learn(k, self._fold(r[layer]))
-
-    def _fold(self, values: Array) -> Array:
-        """Turn ``[x, a, ..., run]`` into ``[a, ..., x * run]``."""
-        return np.moveaxis(values, 0, -2).reshape(*values.shape[1:-1], -1)
-
-    def _unfold(self, laws: Array) -> Array:
-        """Turn ``[a, ..., x * run]`` into ``[x, a, ..., run]``."""
-        return np.moveaxis(laws.reshape(*laws.shape[:-1], -1, self.runs), -2, 0)
+    def fed(self, k: int, q: Array) -> Array:
+        """Return the values of layer k as rewards in [0, 1]. Rounding may have passed 1."""
+        return np.minimum(q / (len(self.layers) - k), 1) if self.feed == "values" else q
 
     def bound(self, task: Task) -> Bound | None:
-        each = [bound_of(copy, sub) for copy, sub in zip(self.copies, self.tasks, strict=True)]
+        each = [experts.bound() for experts in self.experts]
         bounds = [bound for bound in each if bound is not None]
         kinds = {bound.kind for bound in bounds}
         # Bounds in expectation add up only if the best policy does not depend on the draws.
@@ -134,10 +95,3 @@ class PerState(Learner):
 
     def snapshot(self) -> dict[str, Any]:
         return {"q": self.q}
-
-
-def _experts_task(task: Task, runs: int, rng: np.random.Generator) -> Task:
-    kept = {name: getattr(task, name) for name in ("T", "n_actions", "adaptive", "switching_cost")}
-    own = {"n_states": 1, "shape": (task.n_actions,), "setting": "experts", "feedback": "full"}
-    # Action values drift as later layers learn, even if the rewards are independent and alike.
-    return Task(kept | own | {"stochastic": False, "runs": runs, "rng": rng}, WITHHELD)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from omdp_lib.core import memory
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array
 from omdp_lib.models.mdp import MDP
 
 
@@ -18,7 +18,7 @@ class Forecasts:
     --------
     >>> forecasts = Forecasts(MDP([[[0.9, 0.1]], [[0.3, 0.7]]]), N=2, runs=1)
     >>> for x in (0, 1):
-    ...     forecasts.advance(np.ones((2, 1, 1)), np.array([x]), np.array([0]))
+    ...     forecasts.advance(np.ones((2, 1, 1)), np.eye(2)[x].reshape(2, 1, 1))
     >>> forecasts.due().ravel().round(6)
     array([0.84, 0.16])
     """
@@ -26,17 +26,16 @@ class Forecasts:
     def __init__(self, mdp: MDP, N: int, runs: int) -> None:
         size = 4 * mdp.n_states * mdp.n_actions * N * runs
         memory.require(size, f"a delay of {N:,} steps", "lower delay or runs")
-        self.mdp, self.runs, self.oldest = mdp, np.arange(runs), 0
-        self.laws = np.zeros((mdp.n_states, N, runs))
+        self.mdp, self.oldest = mdp, 0
+        self.nu = np.full((mdp.n_states, N, runs), 1 / mdp.n_states)
 
     def due(self) -> Array:
-        """Return the law ``[x, run]`` of the present state, once N steps have been taken."""
-        return self.laws[:, self.oldest]
+        """Return the distribution ``[x, run]`` of the present state, once N steps are past."""
+        return self.nu[:, self.oldest]
 
-    def advance(self, policy: Array, x: IntArray, a: IntArray) -> None:
-        """Take a step in which ``policy[x, a, run]`` played the pairs ``x[run]``, ``a[run]``."""
-        omega = self.laws[:, None] * policy[:, :, None]
-        omega[:, :, self.oldest] = 0
-        omega[x, a, self.oldest, self.runs] = 1
-        self.laws = self.mdp.push(omega)
-        self.oldest = (self.oldest + 1) % self.laws.shape[1]
+    def advance(self, policy: Array, played: Array) -> None:
+        """Take a step in which ``policy[x, a, run]`` played the pair where `played` is 1."""
+        omega = self.nu[:, None] * policy[:, :, None]
+        omega[:, :, self.oldest] = played
+        self.nu = self.mdp.push(omega)
+        self.oldest = (self.oldest + 1) % self.nu.shape[1]

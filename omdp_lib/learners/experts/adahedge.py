@@ -38,6 +38,7 @@ class AdaHedge(Learner):
     batched = True
     settings = ("experts",)
     color = "orange"
+    deterministic = True
 
     def __init__(self, *, scale: float = 1.0) -> None:
         self.rate = Rate(None, scale)

@@ -9,7 +9,6 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.shortcuts.unroll import unroll
 from omdp_lib.learners.tuning import LARGEST, Rate, regret_bound, tradeoff
 
 
@@ -46,6 +45,7 @@ class FixedShare(Learner):
     batched = True
     settings = ("experts",)
     color = "purple"
+    deterministic = True
 
     def __init__(
         self,
@@ -72,17 +72,10 @@ class FixedShare(Learner):
         return softmax(self.log_weights)
 
     def update(self, observation: Observation) -> None:
-        self.log_weights = self._step(self.log_weights, observation.rewards)
-
-    def _step(self, log_weights: Array, r: Array) -> Array:
-        scores = log_weights + self.eta * r
-        if self.share == 0:
-            return scores
-        return np.log((1 - self.share) * softmax(scores) + self.share / self.A)
-
-    def act_block(self, rewards: Array) -> Array:
-        log_weights, self.log_weights = unroll(self._step, self.log_weights, rewards)
-        return softmax(log_weights)
+        self.log_weights = self.log_weights + self.eta * observation.rewards
+        if self.share > 0:
+            mixed = (1 - self.share) * softmax(self.log_weights) + self.share / self.A
+            self.log_weights = np.log(mixed)
 
     def code_length(self, switches: int) -> float:
         """Return minus the log of the least prior weight of a sequence with so many switches.

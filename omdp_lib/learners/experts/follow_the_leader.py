@@ -2,7 +2,7 @@
 
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
-from omdp_lib.game.learner import CumulativeLearner
+from omdp_lib.game.cumulative import CumulativeLearner
 
 
 class FollowTheLeader(CumulativeLearner):

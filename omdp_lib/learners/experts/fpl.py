@@ -6,7 +6,7 @@ import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import leaders
-from omdp_lib.game.learner import CumulativeLearner
+from omdp_lib.game.cumulative import CumulativeLearner
 from omdp_lib.game.protocol import Bound, Task
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 

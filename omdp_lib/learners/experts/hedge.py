@@ -4,7 +4,7 @@ from math import log, sqrt
 
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
-from omdp_lib.game.learner import CumulativeLearner
+from omdp_lib.game.cumulative import CumulativeLearner
 from omdp_lib.game.protocol import Bound, Task
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 

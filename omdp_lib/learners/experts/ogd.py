@@ -7,7 +7,6 @@ import numpy as np
 from omdp_lib.core.types import Array
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.learners.shortcuts.unroll import unroll
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
 
@@ -49,6 +48,7 @@ class OGD(Learner):
     batched = True
     settings = ("experts",)
     color = "olive"
+    deterministic = True
 
     def __init__(self, *, eta: float | None = None, scale: float = 1.0) -> None:
         self.rate = Rate(eta, scale)
@@ -62,15 +62,9 @@ class OGD(Learner):
         return self.p
 
     def update(self, observation: Observation) -> None:
-        self.p = self._step(self.p, observation.rewards)
-
-    def _step(self, p: Array, r: Array) -> Array:
         # The shift does not move the projection, and keeps a large step from rounding p away.
-        return nearest_law(p + self.eta * (r - r.max(axis=0)))
-
-    def act_block(self, rewards: Array) -> Array:
-        laws, self.p = unroll(self._step, self.p, rewards)
-        return laws
+        r = observation.rewards
+        self.p = nearest_law(self.p + self.eta * (r - r.max(axis=0)))
 
     def bound(self, task: Task) -> Bound | None:
         A = task.n_actions

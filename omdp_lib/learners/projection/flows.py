@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from omdp_lib.core import memory
+from omdp_lib.core import memory, validate
+from omdp_lib.core.loops import traced
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.learners.projection.tridiagonal import solve_tridiagonal
 from omdp_lib.models.layered import LayeredMDP
@@ -38,7 +39,7 @@ class Balance(NamedTuple):
 
 
 class Flows:
-    """An MDP with its layers padded to one width, for log-weights ``z[layer, x, a, problem]``."""
+    """The equations for log-weights ``z[x, a, problem]``. Inside, all layers have one width."""
 
     def __init__(self, mdp: LayeredMDP) -> None:
         L, W, A = self.shape = len(mdp.P), max(map(len, mdp.P)), mdp.n_actions
@@ -51,20 +52,25 @@ class Flows:
         for k, P in enumerate(mdp.P[:-1]):
             padded[k, : len(P), :, : P.shape[2]] = P
             self.reachable[k + 1] = padded[k, self.reachable[k]].any((0, 1))
+        self.states = np.zeros((L, W), np.intp)
+        self.states.flat[self.slots] = np.arange(mdp.n_states)
         self.minus_P = -padded.swapaxes(2, 3)  # [layer, x, y, a]
         self.rows = padded.reshape(L - 1, W * A, W)  # [layer, pair, y]
         into = self.rows.swapaxes(1, 2)
         self.log_into = np.log(into, out=np.full(into.shape, NOWHERE), where=into > 0)[..., None]
         self.into, self.eye = into[:, None].copy(), np.eye(W)[..., None]
 
-    def pad(self, log_weights: Array, outside: float = NOWHERE) -> Array:
-        """Turn ``[x, a, ...]`` into ``[layer, x, a, problem]``, with `outside` out of reach."""
-        flat = log_weights.reshape(*log_weights.shape[:2], -1)
-        memory.require(6 * self.size * flat.shape[2], "the projection", "lower runs")
-        z = np.empty((*self.shape, flat.shape[2]))
-        z.reshape(-1, *flat.shape[1:])[self.slots] = flat
-        z[~self.reachable] = outside
-        return z
+    def reachable_part(self, log_weights: Array) -> Array:
+        """Check ``[x, a, ...]``, and return ``[x, a, problem]`` with no weight out of reach."""
+        if not traced(log_weights):
+            log_weights = validate.finite("log_weights", log_weights)
+        z = log_weights.reshape(*log_weights.shape[:2], -1)
+        memory.require(6 * self.size * z.shape[2], "the projection", "lower runs")
+        return np.where(self.reachable.flat[self.slots][:, None, None], z, NOWHERE)
+
+    def pad(self, z: Array, outside: float = NOWHERE) -> Array:
+        """Turn ``[x, a, problem]`` into ``[layer, x, a, problem]``, with `outside` out of reach."""
+        return np.where(self.reachable[..., None, None], z[self.states], outside)
 
     def unpad(self, z: Array) -> Array:
         """Turn ``[layer, x, a, problem]`` into ``[x, a, problem]``."""
@@ -72,12 +78,12 @@ class Flows:
 
     def balance(self, z: Array) -> Balance:
         """Compare what enters each state with what leaves it. A flow of 1 enters the start."""
+        z = self.pad(z)
         L, W, A, n = z.shape
-        log_outflow, policy = _log_total(z.copy())
+        log_outflow, policy = _log_total(z)
         log_inflow, sources = _log_total(z[:-1].reshape(L - 1, 1, W * A, n) + self.log_into)
-        excess = -log_outflow
-        excess[1:] += log_inflow
-        excess *= self.reachable[..., None]
+        log_inflow = np.concatenate([np.zeros((1, W, n)), log_inflow])
+        excess = (log_inflow - log_outflow) * self.reachable[..., None]
         settled = (np.abs(excess) <= TOLERANCE * (1 + np.abs(log_outflow))).all((0, 1))
         return Balance(excess, policy, sources, np.einsum("lxn,lxn->n", excess, excess), settled)
 
@@ -88,21 +94,18 @@ class Flows:
         # its actions. The weights of these means sum to 1, however little mass the state has.
         sources = balance.sources * self.reachable[1:, :, None, None]
         below = -np.add.reduce(sources.reshape(L - 1, W, W, A, n), 3)
-        diagonal = np.zeros((L, W, W, n))
-        np.matmul(self.into, sources, out=diagonal[1:])
-        diagonal += self.eye
+        diagonal = np.concatenate([np.zeros((1, W, W, n)), self.into @ sources]) + self.eye
         return below, diagonal, self.minus_P @ balance.policy[:-1]
 
-    def exponent(self, v: Array) -> Array:
-        """Return ``B v``, the successor's mean of ``v[layer, x, problem]`` less the state's own."""
-        L, W, A = self.shape
-        Bv = (-v)[:, :, None].repeat(A, axis=2)
-        Bv[:-1] += (self.rows @ v[1:]).reshape(L - 1, W, A, v.shape[2])
-        return Bv
+    def solve_linearised(self, balance: Balance) -> Array:
+        """Return the v for which adding ``B v`` would remove the excess, if that were linear."""
+        return solve_tridiagonal(*self.derivative(balance), -balance.excess)
 
-    def newton_step(self, balance: Balance) -> Array:
-        """Return the ``B v`` whose addition to z would remove the excess, if that were linear."""
-        return self.exponent(solve_tridiagonal(*self.derivative(balance), -balance.excess))
+    def B(self, v: Array) -> Array:
+        """Return the successor's mean of ``v[layer, x, problem]`` less the state's own."""
+        (L, W, A), n = self.shape, v.shape[2]
+        ahead = (self.rows @ v[1:]).reshape(L - 1, W, A, n)
+        return self.unpad(np.concatenate([ahead, np.zeros((1, W, A, n))]) - v[:, :, None])
 
 
 flows_of = lru_cache(maxsize=4)(Flows)
@@ -110,10 +113,8 @@ flows_of = lru_cache(maxsize=4)(Flows)
 
 
 def _log_total(logs: Array) -> tuple[Array, Array]:
-    """Return the log of the sum of ``exp(logs)`` over axis 2, and the shares, in `logs` itself."""
+    """Return the log of the sum of ``exp(logs)`` over axis 2, and each term's share."""
     top = np.maximum.reduce(logs, 2, keepdims=True)
-    logs -= top
-    shares = np.exp(logs, out=logs)
+    shares = np.exp(logs - top)
     total = np.add.reduce(shares, 2, keepdims=True)
-    shares /= total
-    return (top + np.log(total))[:, :, 0], shares
+    return (top + np.log(total))[:, :, 0], shares / total

@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from omdp_lib.core import validate
 from omdp_lib.core.types import Array
-from omdp_lib.learners.projection.flows import flows_of
+from omdp_lib.learners.projection.flows import Balance, flows_of
+from omdp_lib.learners.projection.newton import newton
 from omdp_lib.models.layered import LayeredMDP
-
-MAX_STEPS = 200
-MAX_HALVINGS = 12
 
 
 def project(mdp: LayeredMDP, log_weights: Array) -> Array:
@@ -26,21 +23,10 @@ def project(mdp: LayeredMDP, log_weights: Array) -> Array:
     array([[0.25, 0.75]])
     """
     flows = flows_of(mdp)
-    log_omega = flows.pad(validate.finite("log_weights", log_weights))
-    now = flows.balance(log_omega)
-    for _ in range(MAX_STEPS):
-        if now.settled.all():
-            return flows.unpad(log_omega).reshape(np.shape(log_weights))
-        step = flows.newton_step(now)
-        for _ in range(MAX_HALVINGS):
-            trial = log_omega + step
-            after = flows.balance(trial)
-            better = after.settled | (after.misfit < now.misfit)
-            if better.all():
-                break
-            step[..., ~better] /= 2
-        log_omega, now = trial, after
-    raise ValueError(
-        f"the projection has not converged after {MAX_STEPS} steps: "
-        f"the logarithms of inflow and outflow still differ by {np.abs(now.excess).max():.3g}"
-    )
+
+    def newton_step(balance: Balance) -> Array:
+        v = flows.solve_linearised(balance)  # ln(inflow / outflow) = 0, to first order in v
+        return flows.B(v)
+
+    start = flows.reachable_part(log_weights)
+    return newton(flows.balance, newton_step, start).reshape(np.shape(log_weights))

@@ -1,5 +1,7 @@
 """Linear systems in which each layer's unknowns meet only those of the layers beside it."""
 
+from typing import Any
+
 import numpy as np
 
 from omdp_lib.core.types import Array
@@ -14,7 +16,7 @@ CALL = 120_000
 def assemble(below: Array, diagonal: Array, above: Array) -> Array:
     """Return the whole matrices ``[problem, row, column]`` with these three bands of blocks."""
     L, W, _, n = diagonal.shape
-    matrix, k = np.zeros((L, W, L, W, n)), np.arange(L)
+    matrix, k = np.zeros_like(diagonal, shape=(L, W, L, W, n)), np.arange(L)
     matrix[k, :, k], matrix[k[1:], :, k[:-1]], matrix[k[:-1], :, k[1:]] = diagonal, below, above
     return matrix.reshape(L * W, L * W, n).transpose(2, 0, 1)
 
@@ -31,20 +33,22 @@ def solve_tridiagonal(below: Array, diagonal: Array, above: Array, right: Array)
     L, W, n = right.shape
     if L * W <= DENSE or n * (L * W) ** 3 <= CALL * L:
         matrix = assemble(below, diagonal, above)
-        solved = np.linalg.solve(matrix, right.reshape(-1, n).T[..., None])
-        return np.asarray(solved, np.float64).T.reshape(L, W, n)
+        solved: Any = np.linalg.solve(matrix, right.reshape(-1, n).T[..., None])
+        return solved.T.reshape(L, W, n)
 
-    below, diagonal, above = (m.transpose(0, 3, 1, 2).copy() for m in (below, diagonal, above))
-    sides = np.zeros((L, n, W, W + 1))
-    sides[1:, ..., :W], sides[..., W] = below, right.swapaxes(1, 2)
-    # From the last layer back, express each layer by the one before it.
-    for layer in reversed(range(L)):
-        sides[layer] = np.linalg.solve(diagonal[layer], sides[layer])
-        if layer:
-            known = above[layer - 1] @ sides[layer]
-            diagonal[layer - 1] -= known[..., :W]
-            sides[layer - 1, ..., W] -= known[..., W]
-    v = sides[..., W:]
-    for layer in range(1, L):
-        v[layer] -= sides[layer, ..., :W] @ v[layer - 1]
-    return v[..., 0].swapaxes(1, 2)
+    below, diagonal, above = (m.transpose(0, 3, 1, 2) for m in (below, diagonal, above))
+    right = right.swapaxes(1, 2)[..., None]
+    # From the last layer back, find v[l] = solution[l][..., -1:] - solution[l][..., :-1] v[l - 1].
+    solution: dict[int, Any] = {}
+    for k in reversed(range(L)):
+        matrix, side = diagonal[k], right[k]
+        if k + 1 < L:
+            known = above[k] @ solution[k + 1]
+            matrix, side = matrix - known[..., :-1], side - known[..., -1:]
+        solution[k] = np.linalg.solve(
+            matrix, np.concatenate([below[k - 1], side], -1) if k else side
+        )
+    v = [solution[0]]
+    for k in range(1, L):
+        v.append(solution[k][..., -1:] - solution[k][..., :-1] @ v[-1])
+    return np.stack(v)[..., 0].swapaxes(1, 2)

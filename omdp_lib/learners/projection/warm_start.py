@@ -23,7 +23,7 @@ def warm_start(flows: Flows, log_omega: Array, changes: Array) -> Array:
     it nearly gives another. All steps for all k share the derivative at `log_omega`.
     """
     (L, W, A), n = flows.shape, changes.shape[-1]
-    balance = flows.balance(flows.pad(log_omega))
+    balance = flows.balance(log_omega[..., None])
     inverse = np.linalg.inv(assemble(*flows.derivative(balance))[0])
     sources, policy = balance.sources[..., 0], balance.policy.swapaxes(2, 3)
     live = flows.reachable[..., None]
@@ -35,7 +35,7 @@ def warm_start(flows: Flows, log_omega: Array, changes: Array) -> Array:
         before, largest = largest, np.abs(excess).max()
         if not TOLERANCE / 2 < largest < SHRINK * before:
             return flows.unpad(change)
-        step = flows.exponent((inverse @ excess.reshape(L * W, n)).reshape(L, W, n))
+        step = flows.B((inverse @ excess.reshape(L * W, n)).reshape(L, W, n))
         if np.abs(step).max() > 10 * REACH:
             return flows.unpad(change)
-        change -= step
+        change -= flows.pad(step, outside=0)
