@@ -1,0 +1,1 @@
+"""The JAX back end: it traces a round of plain numpy code, and compiles a loop over it."""
