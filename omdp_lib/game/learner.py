@@ -47,6 +47,7 @@ class Learner:
 
     Examples
     --------
+    >>> import numpy as np
     >>> import omdp_lib as om
     >>> class Copycat(om.Learner):
     ...     def start(self, task):

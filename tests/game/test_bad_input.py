@@ -69,7 +69,7 @@ CASES = {
     ),
     "om.PerState puts": lambda: om.run(om.Hedge(), om.Episodic(FORK, COINS)),
     "plays episodic problems": lambda: om.run(om.OREPS(), GOOD),
-    "inside PerState": lambda: om.run(om.PerState(om.Exp3()), om.Episodic(FORK, COINS)),
+    "inside another learner": lambda: om.run(om.PerState(om.Exp3()), om.Episodic(FORK, COINS)),
     "round 3, run 0: law[:] sums to 1.4": lambda: om.run(Says([0.7, 0.7], after=2), GOOD),
     "round 1, run 0: law[1] is -0.5": lambda: om.run(Says([1.5, -0.5]), GOOD),
     "law[0] is nan": lambda: om.run(Says([np.nan, 1]), GOOD),
@@ -108,5 +108,5 @@ def test_a_misspelt_field_lists_the_real_ones():
         def update(self, observation):
             return observation.rewrd
 
-    with pytest.raises(AttributeError, match="it has action, reward, t, rewards"):
+    with pytest.raises(AttributeError, match="it has policy, action, reward, rewards, t"):
         om.run(Typo(), GOOD)

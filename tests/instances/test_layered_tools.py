@@ -85,8 +85,8 @@ def test_a_state_is_not_told_that_its_values_are_independent_and_alike():
             self.told = task.stochastic
 
     problem = om.Episodic(om.instances.fork(), om.instances.fork_rewards(3))
-    copies = om.run(om.PerState(Curious()), problem).learner.copies
-    assert [copy.told for copy in copies] == [False] * 3
+    copies = om.run(om.PerState(Curious()), problem).learner.experts
+    assert [copy.learner.told for copy in copies] == [False] * 3
 
 
 FORK = om.instances.fork()

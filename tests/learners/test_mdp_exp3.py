@@ -38,7 +38,7 @@ def test_it_follows_the_definition_step_by_step(N, as_sparse):
 
 def test_the_monitors_hold_the_extremes_of_the_game():
     result = om.run(
-        om.MDPExp3(eta=0.05, gamma=0.1, delay=4), random_game(60)[1], 3, record=["snapshot"]
+        om.MDPExp3Probe(eta=0.05, gamma=0.1, delay=4), random_game(60)[1], 3, record=["snapshot"]
     )
     seen = result.history["snapshot"]
     np.testing.assert_allclose(result.learner.least_visit, seen["nu"][4:].min((0, 1)))
@@ -51,7 +51,8 @@ def test_it_beats_uniform_play_where_forgetting_the_state_fails():
     town = om.MDP([[[0.9, 0.1], [0.6, 0.4]]] * 2)
     problem = om.Continuing(town, om.instances.constant(3000, [[0.4, 0.4], [0.9, 0.9]]), "bandit")
     learners = {
-        kind: om.MDPExp3(eta=0.01, gamma=0.05, denominator=kind) for kind in ("conditional", "none")
+        kind: om.MDPExp3Probe(eta=0.01, gamma=0.05, denominator=kind)
+        for kind in ("conditional", "none")
     }
     results = om.compare(learners | {"uniform": om.Uniform()}, problem, 16)
     right, wrong, uniform = (result.final_regret.mean() for result in results.values())
@@ -60,7 +61,7 @@ def test_it_beats_uniform_play_where_forgetting_the_state_fails():
 
 def bound(mdp, rewards, **options):
     task = om.Continuing(mdp, rewards, "bandit").task(1, np.random.default_rng(0))
-    learner = om.MDPExp3(**options)
+    learner = om.MDPExp3Probe(**options)
     learner.start(task)
     return learner.bound(task), learner.bound(task.replace(adaptive=True))
 
@@ -109,7 +110,7 @@ def test_a_broken_assumption_is_named_with_a_learner_that_works(mdp, message):
 )
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=f"{next(iter(bad))} is"):
-        om.MDPExp3(**bad)
+        om.MDPExp3Probe(**bad)
 
 
 def test_all_walks_gives_the_expected_reward_of_a_fixed_policy():
@@ -132,7 +133,7 @@ def three_actions(T, **options):
     """Tune for an MDP with A = 3, kappa = 1/2, H = 2 and alpha = 1/4."""
     mdp = om.MDP([[[0.75, 0.25], [0.5, 0.5], [0.25, 0.75]]] * 2)
     problem = om.Continuing(mdp, om.instances.constant(T, np.ones((2, 3))), "bandit")
-    learner = om.MDPExp3(**options)
+    learner = om.MDPExp3Probe(**options)
     learner.start(task := problem.task(1, np.random.default_rng(0)))
     return learner, learner.bound(task)
 

@@ -7,7 +7,6 @@ import pytest
 from scipy.optimize import minimize
 
 import omdp_lib as om
-from omdp_lib.learners.projection import known_transitions as projection
 from omdp_lib.learners.projection.flows import flows_of
 from omdp_lib.learners.projection.known_transitions import project
 from omdp_lib.learners.projection.warm_start import warm_start
@@ -137,6 +136,6 @@ def test_a_warm_start_lands_on_the_projection():
 def test_failures_are_reported(monkeypatch):
     with pytest.raises(ValueError, match=r"log_weights\[0, 0\] is nan"):
         project(om.instances.fork(), np.full((5, 2), np.nan))
-    monkeypatch.setattr(projection, "MAX_STEPS", 1)
+    monkeypatch.setattr("omdp_lib.learners.projection.newton.MAX_STEPS", 1)
     with pytest.raises(ValueError, match="has not converged"):
         project(om.instances.fork(), np.arange(10.0).reshape(5, 2))

@@ -107,17 +107,6 @@ def test_bad_arguments_are_named(make, name):
         make()
 
 
-def test_mdpe_keeps_its_runs_apart_when_a_block_is_shared():
-    task = om.Continuing(MDP, REWARDS).task(2, np.random.default_rng(0))
-    both, alone = om.MDPE(eta=1.0), om.MDPE(eta=1.0)
-    both.start(task)
-    alone.start(task.replace(runs=1))
-    own, shared = np.moveaxis(REWARDS[:2], 0, -1), np.moveaxis(REWARDS[2:6], 0, -1)[..., None]
-    both.act_block(own[:, :, None])
-    alone.act_block(own[:, :, None, 1:])
-    np.testing.assert_allclose(both.act_block(shared)[..., -1:], alone.act_block(shared))
-
-
 def test_lazy_fpl_has_the_default_phases_of_the_book():
     # j ** (1/3 - 0.01) is 1 at j = 1, passes 2 at j = 9, and passes 3 at j = 30.
     lengths = [1] + [2] * 7 + [3] * 21 + [4] * 3

@@ -33,7 +33,7 @@ def next_episode(learner, mdp):
     for chance, x, a in walks(mdp, policy):
         after = copy.deepcopy(before)
         seen = {"state": x[:, None], "action": a[:, None], "reward": R[x, a][:, None]}
-        after.update(Observation(seen, {}))
+        after.update(Observation(seen | {"policy": policy[..., None]}, {}))
         outcomes.append((chance, after))
     return before, policy, outcomes
 

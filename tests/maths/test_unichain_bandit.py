@@ -51,7 +51,7 @@ def test_estimates_are_unbiased_given_the_past_of_n_steps_ago(X, N, T):
     "options", [{"wait": False}, {"denominator": "stationary"}, {"denominator": "none"}]
 )
 def test_each_shortcut_is_biased(options):
-    learner = om.MDPExp3(eta=0.7, gamma=0.2, delay=3, **options)
+    learner = om.MDPExp3Probe(eta=0.7, gamma=0.2, delay=3, **options)
     walks = om.all_walks(learner, om.instances.continuing_fork(), np.ones((7, 2, 2)))
     assert np.abs(walks.mean(walks.snapshot["r_hat"][-1], 4) - 1).max() > 0.02
 
@@ -146,14 +146,16 @@ def test_slow_change_survives_the_least_likely_walks(N):
     # Each run repeats one pair until its action is likely, and then turns to a neglected one.
     mdp, gamma, T = random_mdp(N, 2, 3, 300.0), 0.05, 1500
     eta, H, _, eps = boldest(mdp, N, gamma)
-    learner, runs = om.MDPExp3(eta=eta, gamma=gamma, delay=N), np.arange(6)
+    learner, runs = om.MDPExp3Probe(eta=eta, gamma=gamma, delay=N), np.arange(6)
     learner.start(
         om.Continuing(mdp, np.ones((T, 2, 3)), "bandit").task(6, np.random.default_rng(0))
     )
     x, policies = runs % 2, [learner.act()]
     for t in range(1, T + 1):
         a = (runs + (t > T - 100)) % 3
-        learner.update(SimpleNamespace(t=t, state=x, action=a, reward=np.ones(6)))
+        learner.update(
+            SimpleNamespace(t=t, policy=policies[-1], state=x, action=a, reward=np.ones(6))
+        )
         policies.append(learner.act())
     pi = np.array(policies)
     assert pi.min() < 0.03

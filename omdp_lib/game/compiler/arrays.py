@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -38,7 +38,7 @@ class Symbolic(NDArrayOperatorsMixin, Traced):
     def __init__(self, example: Any, tracer: Any = None, base: "Symbolic | None" = None) -> None:
         self.example, self._tracer = example, tracer
         self.base = base
-        self.writes = 0 if base is None else base.writes
+        self.writes: int = 0 if base is None else base.writes
 
     @property
     def tracer(self) -> Any:
@@ -145,7 +145,7 @@ class Symbolic(NDArrayOperatorsMixin, Traced):
         examples = [example_of(leaf) for leaf in leaves]
 
         def rebuilt(tracers: list[Any]) -> Any:
-            return shape.unflatten(map(Symbolic, examples, tracers))
+            return jax.tree.unflatten(shape, map(Symbolic, examples, tracers))
 
         def values(state: Any) -> list[Any]:
             return [typed(*pair) for pair in zip(jax.tree.leaves(state), examples, strict=True)]
@@ -179,7 +179,7 @@ def call(
     operands = [leaf for leaf in leaves if isinstance(leaf, Symbolic)]
 
     def apply(function: Callable[..., Any], arguments: Any) -> Any:
-        args, options = shape.unflatten(arguments)
+        args, options = jax.tree.unflatten(shape, arguments)
         return function(*args, **options)
 
     def wrapped(example: Any, tracer: Any = None) -> Any:
@@ -198,15 +198,14 @@ def call(
         floats = [typed(leaf, 1.0) if isinstance(leaf, Symbolic) else leaf for leaf in leaves]
         tracers = apply(compiled, floats)
     pairs = zip(jax.tree.leaves(examples), jax.tree.leaves(tracers), strict=True)
-    return jax.tree.structure(examples).unflatten(wrapped(*pair) for pair in pairs)
+    return jax.tree.unflatten(jax.tree.structure(examples), [wrapped(*pair) for pair in pairs])
 
 
 def _counterpart(name: str) -> Callable[..., Any]:
-    def missing(*args: Any, **options: Any) -> NoReturn:
-        raise CompileError(f"JAX has no counterpart of {name}")
+    def compiled(*args: Any, **options: Any) -> Any:
+        return (KERNELS.get(name) or operator.attrgetter(name)(jnp))(*args, **options)
 
-    found = reduce(lambda owner, part: getattr(owner, part, missing), name.split("."), jnp)
-    return KERNELS.get(name, found)  # type: ignore[arg-type]
+    return compiled
 
 
 def _assigned(array: Any, index: Any, values: Any) -> Any:

@@ -83,7 +83,7 @@ class Environment:
         if self.respond is not None:
             rewards[...] = self.respond(*self.past[:, : given["t"] - 1])
             rewards = rewards.view()
-            rewards.setflags(False)
+            rewards.setflags(write=False)
         return widened(rewards, self.runs)
 
     def play(self, policy: Array, rewards: Array, given: Row) -> Outcome:

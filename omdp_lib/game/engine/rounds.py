@@ -50,8 +50,8 @@ def play_round(game: Game, given: Row) -> Row:
         environment.open(given) if game.interactive else widened(given["rewards"], game.shape[-1])
     )
     policy = game.policy = law_of(learner, game.shape).copy()
-    policy.setflags(False)
-    row = {"policy": policy}
+    policy.setflags(write=False)
+    row: Row = {"policy": policy}
     if game.interactive:
         row.update(environment.play(policy, rewards, given))
 

@@ -57,7 +57,8 @@ class Episodic(Problem):
         if u.ndim == 2 and self._draws * u.shape[1] <= MAX_TABULATED * len(u) and not traced(u):
             states, actions = self._walk(by_action, u, w, *batch)
         else:
-            xs, chosen = [np.zeros(u.shape[1:], np.intp)], []
+            xs: list[Any] = [np.zeros(u.shape[1:], np.intp)]
+            chosen = []
             for k in range(len(u)):
                 chosen.append(draw(by_action[:, xs[k], *batch], u[k]))
                 xs.append(self.mdp.step(k, xs[k], chosen[k], w[k]))

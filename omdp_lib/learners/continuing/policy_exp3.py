@@ -126,7 +126,8 @@ class PolicyExp3(Learner):
         if self.chase:
             self.ghosts = self._moved(self.ghosts)
         if self.step == self.b:
-            self.exp3.update(observation.replace(action=self.arm, reward=self.earned / self.b))
+            batch = {"policy": self.exp3.act(), "action": self.arm, "reward": self.earned / self.b}
+            self.exp3.update(observation.replace(**batch))
             self._begin_batch()
 
     def _moved(self, ghosts: IntArray) -> IntArray:

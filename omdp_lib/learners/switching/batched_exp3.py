@@ -67,7 +67,9 @@ class BatchedExp3(Learner):
     def update(self, observation: Observation) -> None:
         self.earned += observation.reward
         if observation.t % self.batch == 0:
-            self.exp3.update(observation.replace(reward=self.earned / self.batch))
+            self.exp3.update(
+                observation.replace(policy=self.exp3.act(), reward=self.earned / self.batch)
+            )
             self.law, self.earned = self.exp3.act(), np.zeros(len(self.earned))
         elif observation.t % self.batch == 1:
             self.law = point_mass(observation.action, len(self.law))
