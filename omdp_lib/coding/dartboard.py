@@ -1,6 +1,7 @@
 """The modified shrinking dartboard coder of György and Neu (2014)."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,27 +11,28 @@ from omdp_lib.coding.plan import Plan
 from omdp_lib.coding.pool import Pool
 from omdp_lib.coding.scheme import Scheme, Sent
 from omdp_lib.core.types import Array
-from omdp_lib.learners.switching.keep import keep_probability
+from omdp_lib.learners.switching.dartboard import dartboard_step, keep_probability
 
 
-def throw_darts(pool: Pool, plan: Plan, start: int, eta_1: float, rng: np.random.Generator) -> Plan:
+def dartboard_plan(
+    pool: Pool, plan: Plan, start: int, eta_1: float, rng: np.random.Generator
+) -> Plan:
     """Extend `plan` from step `start` by the shrinking dartboard at the rates eta_1 / sqrt(t)."""
-    coins, darts = rng.spawn(2)
+    coins, draws = rng.spawn(2)
     u = coins.random(len(pool.signal) - start - 1)
-    # No code is dropped after round t with a chance above 1.5 eta_t, so few rounds need a look.
-    doubtful = np.flatnonzero((1 - u) ** 2 * np.arange(1.0, len(u) + 1) <= (1.5 * eta_1) ** 2)
+    eta = eta_1 / np.sqrt(np.arange(1.0, len(u) + 2))
     seen, tally = start, pool.tally(slice(0, 0))
-    code = pool.draw(tally, eta_1, darts)
+    code = pool.draw(tally, eta_1, draws)
     plan.use(code, start)
-    for t in (doubtful + 1).tolist():
-        step = start + t - 1
-        tally = tally + pool.tally(slice(seen, step + 1))
-        seen, loss = step + 1, pool.error(code, step)
-        G = t - 1 - (pool.total(code, tally) - loss)
-        eta, next_eta = eta_1 / math.sqrt(t), eta_1 / math.sqrt(t + 1)
-        if u[t - 1] >= keep_probability(loss, G, eta, next_eta):
-            code = pool.draw(tally, next_eta, darts)
-            plan.use(code, step + 1)
+    # Most rounds keep the code even with the worst loss and total. Only the others need a look.
+    least = keep_probability(1, np.arange(len(u)), eta[:-1], eta[1:])
+    for t in np.flatnonzero(u >= least).tolist():  # t rounds have gone before
+        tally = tally + pool.tally(slice(seen, start + t + 1))
+        seen, loss = start + t + 1, pool.error(code, start + t)
+        G = t - (pool.total(code, tally) - loss)
+        hedge = partial(pool.draw, tally, rng=draws)
+        code = int(dartboard_step(code, loss, G, eta[t], eta[t + 1], u[t], hedge))
+        plan.use(code, seen)
     return plan
 
 
@@ -48,7 +50,7 @@ class Dartboard(Scheme):
         return scale * math.sqrt(math.log(self.pool.size) / (2 * self.channel.c + 0.25))
 
     def plan_bound(self, scale: float) -> float:
-        """Return a bound on the expected regret of the darts, with c charged for each switch."""
+        """Return a bound on the expected regret of the plan, with c charged for each switch."""
         root = math.sqrt((2 * self.channel.c + 0.25) * self.T * math.log(self.pool.size))
         return (scale + 1 / scale) * root
 
@@ -57,7 +59,7 @@ class Dartboard(Scheme):
 
     def plan(self, rng: np.random.Generator, scale: float) -> Plan:
         """Choose the codes for the loaded signal."""
-        return throw_darts(self.pool, Plan(), 0, self.rate(scale), rng)
+        return dartboard_plan(self.pool, Plan(), 0, self.rate(scale), rng)
 
     def send(self, signal: Array, rng: np.random.Generator, scale: float) -> Sent:
         self.pool.load(signal)

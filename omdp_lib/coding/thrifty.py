@@ -4,7 +4,7 @@ import numpy as np
 
 from omdp_lib.coding import integers
 from omdp_lib.coding.channel import Channel
-from omdp_lib.coding.dartboard import Dartboard, throw_darts
+from omdp_lib.coding.dartboard import Dartboard, dartboard_plan
 from omdp_lib.coding.grid import Grid
 from omdp_lib.coding.plan import Plan
 from omdp_lib.coding.pool import Pool
@@ -14,10 +14,10 @@ KEY_MARGIN = 1024
 
 
 class Thrifty(Dartboard):
-    """Start on the pool's home code, switch reluctantly, and throw darts if that goes badly.
+    """Start on the pool's home code, switch reluctantly, and fall back on the dartboard.
 
     Only the channel is part of the stream format. `price`, `interval` and `plan` are the
-    encoder's own business, and the bound holds whatever rule picks the codes before the darts.
+    encoder's own business, and the bound holds whatever rule picks the codes before that.
     """
 
     color = "blue"
@@ -37,16 +37,16 @@ class Thrifty(Dartboard):
         pool, b, budget = self.pool, self.interval, self.plan_bound(scale)
         code, plan, paid = pool.home, Plan([0], [pool.home]), 0.0
         past = recent = pool.tally(slice(0, 0))
-        doubt = b / 2 * pool.anywhere()
+        prior = b / 2 * pool.anywhere()
         for t in range(b, len(pool.signal), b):
             latest = pool.tally(slice(t - b, t))
             past, recent, paid = past + latest, recent + latest, paid + pool.total(code, latest)
             switches = len(plan.codes) - 1
             excess = paid + self.channel.c * switches - budget
             if excess > 0 and excess > pool.total(pool.best(past), past):
-                return throw_darts(pool, plan, t, self.rate(scale), rng)
+                return dartboard_plan(pool, plan, t, self.rate(scale), rng)
             debt = max(0.0, paid + self.price * switches - pool.total(pool.home, past))
-            leader = pool.best(recent + doubt)
+            leader = pool.best(recent + prior)
             if pool.total(code, recent) - pool.total(leader, recent) > self.price + debt:
                 code, recent = leader, 0 * recent
             elif pool.total(code, recent) - pool.total(pool.home, recent) > self.price:

@@ -1,5 +1,6 @@
 """Drawing from many laws at once, and the random streams of a run."""
 
+import math
 import sys
 from functools import cache
 from typing import NamedTuple, Self
@@ -40,6 +41,13 @@ def draw(law: Array, u: Array) -> IntArray:
         cdf = _triangle(n).dot(rounded.reshape(n, -1)).reshape(law.shape)
     passed = cdf[:-1] <= u * cdf[-1]
     return np.add.reduce(passed.view(np.uint8), 0, np.uint8 if n < 256 else np.intp).astype(np.intp)
+
+
+def fair_signs(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """Draw signs ``[t, ...]``. A round takes whole words, however the rounds form blocks."""
+    n = math.prod(shape[1:])
+    words = rng.integers(2**64, size=(shape[0], -(-n // 64)), dtype=np.uint64)
+    return 2.0 * np.unpackbits(words.view(np.uint8), axis=1, count=n).reshape(shape) - 1
 
 
 class Streams(NamedTuple):

@@ -25,3 +25,10 @@ def accumulate(values: Array, axis: int = 0) -> Array:
     for before, here in pairwise(values.swapaxes(0, axis)):
         here += before
     return values
+
+
+def running_totals(start: Array, steps: Array) -> Array:
+    """Return ``start[a, run]`` and then its sum with each further one of ``steps[a, t, run]``."""
+    totals = np.empty((len(start), steps.shape[1] + 1, start.shape[1]))
+    totals[:, 0], totals[:, 1:] = start, steps
+    return accumulate(totals, axis=1)

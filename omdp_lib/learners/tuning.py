@@ -40,3 +40,12 @@ def regret_bound(
     if task.switching_cost > 0 or math.isinf(value):
         return None
     return Bound(float(value), kind, anytime)
+
+
+def bound_with_switching_costs(
+    task: Task, value: float, anytime: Callable[[Array], Array] | None = None
+) -> Bound | None:
+    """Return a bound that includes the switching costs, unless the adversary is adaptive."""
+    if task.adaptive:
+        return None
+    return regret_bound(task.replace(switching_cost=0), value, "expected", anytime)

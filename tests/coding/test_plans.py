@@ -8,7 +8,7 @@ from scipy import special
 
 from omdp_lib.coding import Differential, Quantizer, linder_lugosi, transmit
 from omdp_lib.coding.codec import agree
-from omdp_lib.coding.dartboard import throw_darts
+from omdp_lib.coding.dartboard import dartboard_plan
 from omdp_lib.coding.plan import Plan
 from omdp_lib.coding.pool import Listed
 
@@ -43,7 +43,7 @@ def test_the_darts_are_kept_by_the_ratio_of_weights_since_their_start(monkeypatc
     z, exponents = np.random.default_rng(seed).random(60).round(), watch_draws(monkeypatch)
     pool = Listed(CODES, 2, 60)
     pool.load(z)
-    plan = throw_darts(pool, Plan(), start, 1.5, np.random.default_rng(seed))
+    plan = dartboard_plan(pool, Plan(), start, 1.5, np.random.default_rng(seed))
 
     losses = errors_of(z)[start:]
     past, t = losses.cumsum(0) - losses, np.arange(1, len(losses) + 1)[:, None]
@@ -74,7 +74,7 @@ def test_thrift_hands_over_at_the_first_check_at_which_its_charged_regret_is_too
         handed.append((start, eta_1))
         return plan
 
-    monkeypatch.setattr("omdp_lib.coding.thrifty.throw_darts", watch)
+    monkeypatch.setattr("omdp_lib.coding.thrifty.dartboard_plan", watch)
     T, c, b, scale = 2500, 12 + 2, 100, 2
     z = 1.0 - np.arange(T) // b % 2  # each check finds a leader that is about to fail
     coder = agree(T, 2, None, "thrifty", CODES)

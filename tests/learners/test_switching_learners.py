@@ -53,7 +53,7 @@ def test_the_walk_follows_the_leader_and_keeps_a_tied_action():
 def test_the_walks_steps_are_fair_and_uncorrelated():
     learner = om.RandomWalkFPL()
     learner.start(om.Experts(np.zeros((1, 23))).task(3, np.random.default_rng(0)))
-    signs = 2 * learner.steps(10_000).swapaxes(1, 2).reshape(69, -1)  # more than one word a round
+    signs = 2 * learner.steps(10_000).reshape(-1, 69).T  # more than one word a round
     assert np.abs(signs.mean(1)).max() < 0.05
     assert np.abs(signs @ signs.T / 10_000 - np.eye(69)).max() < 0.05
 
@@ -66,13 +66,27 @@ def test_the_walk_breaks_ties_in_blocks_as_in_single_rounds_among_many_experts()
     assert (a.history["action"] == b.history["action"]).all()
 
 
-def test_the_lazy_leader_asks_the_oracle_only_when_its_point_moves():
+@pytest.mark.parametrize("name", ["lazy", "walk"])
+def test_blocks_play_as_single_rounds_do_on_subsets(name):
+    single = copy.copy(LAZY[name])
+    single.act_block = None
+    problem = om.Combinatorial(om.Subsets(7, 3), instances.coins(300, 7, 0))
+    a, b = om.compare({"a": LAZY[name], "b": single}, problem, 3, 0, ["action"]).values()
+    assert (a.history["action"] == b.history["action"]).all()
+
+
+@pytest.mark.parametrize("in_a_block", [True, False])
+def test_the_lazy_leader_asks_the_oracle_only_when_its_point_moves(in_a_block):
     asked = []
     oracle = om.Oracle(lambda w: asked.append(w) or w > 0, 3, 3)
     rewards = np.random.default_rng(0).random((200, 3))
     learner = om.LazyLeader(eta=0.05)
     learner.start(om.Combinatorial(oracle, rewards).task(1, np.random.default_rng(0)))
-    learner.act_block(rewards.T[..., None])
+    if in_a_block:
+        learner.act_block(rewards.T[..., None])
+    else:
+        for r in rewards:
+            learner.update(om.Observation({"rewards": r[:, None]}, {}))
     assert 3 < len(asked) <= 1 + np.ceil(0.05 * rewards.sum(0)).sum()
     assert np.abs(asked[-1] - 0.05 * rewards.sum(0)).max() <= 0.5
 

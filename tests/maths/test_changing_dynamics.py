@@ -128,4 +128,4 @@ def test_the_shadows_set_out_from_the_learners_first_state():
     # Nobody ever moves, and the action that pays is the number of the state.
     stay = np.eye(2)[:, None].repeat(2, axis=1)
     problem = om.Changing([stay] * 5, [np.eye(2)] * 5, CONSTANT, start=1)
-    assert om.run(om.PolicyDartboard(), problem).learner.G.ravel().tolist() == [0, 5]
+    assert om.run(om.PolicyDartboard(), problem).learner.board.G.ravel().tolist() == [0, 5]

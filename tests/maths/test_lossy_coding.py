@@ -11,13 +11,13 @@ import omdp_lib as om
 from omdp_lib.coding import Differential, Quantizer, best_quantizer, integers, paths, uniform
 from omdp_lib.coding.channel import Channel
 from omdp_lib.coding.codec import agree
-from omdp_lib.coding.dartboard import throw_darts
+from omdp_lib.coding.dartboard import dartboard_plan
 from omdp_lib.coding.grid import Grid
 from omdp_lib.coding.plan import Plan
 from omdp_lib.coding.pool import Listed
 from omdp_lib.coding.shared_hedge import SharedHedge
 from omdp_lib.coding.thrifty import Thrifty
-from omdp_lib.learners.switching.keep import keep_probability
+from omdp_lib.learners.switching.dartboard import keep_probability
 
 
 def loaded(pool, z):
@@ -70,7 +70,7 @@ def test_the_darts_have_hedges_law_and_the_predicted_switches():
     dropped = p[:-1] * (1 - keep)
     assert p[:-1] * keep + dropped.sum(1, keepdims=True) * p[1:] == pytest.approx(p[1:], abs=1e-14)
 
-    plans = [throw_darts(grid, Plan(), 0, eta_1, np.random.default_rng(s)) for s in range(runs)]
+    plans = [dartboard_plan(grid, Plan(), 0, eta_1, np.random.default_rng(s)) for s in range(runs)]
     assert fits([plan.at(29) for plan in plans], p[29])
     switches = [len(plan.codes) - 1 for plan in plans]
     expected = (dropped * (1 - p[1:])).sum()
@@ -154,9 +154,9 @@ def test_thrift_gives_way_to_the_darts_as_soon_as_it_is_over_budget(monkeypatch)
         past = pool.tally(slice(0, start))
         spent = plan_cost(loaded(Grid(2, 14), pool.signal[:start]), plan, coder.channel.c)
         handed.append((start, spent - pool.total(pool.best(past), past)))
-        return throw_darts(pool, plan, start, *rest)
+        return dartboard_plan(pool, plan, start, *rest)
 
-    monkeypatch.setattr("omdp_lib.coding.thrifty.throw_darts", watch)
+    monkeypatch.setattr("omdp_lib.coding.thrifty.dartboard_plan", watch)
     monkeypatch.setattr(Thrifty, "plan_bound", lambda self, scale: 60.0)
     z = (np.arange(10_000) // 1000 % 2).astype(float)
     coder = agree(len(z), 2, None, "thrifty", None)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
-from omdp_lib.learners.switching.keep import keep_probability
+from omdp_lib.learners.switching.dartboard import keep_probability
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,7 +31,11 @@ def test_the_dart_has_hedges_law_exactly(seed, power):
 def test_the_nearest_grid_point_is_uniform_on_a_cube():
     learner = om.LazyLeader(eta=0.1)
     learner.start(om.Experts(np.zeros((1, 1))).task(50_000, np.random.default_rng(0)))
-    before, after = learner.nearest(np.array([[[17.3], [17.9]]]))[0] / 0.1
+    points = []
+    for reward in (17.3, 0.6):
+        learner.update(om.Observation({"rewards": np.array([[reward]])}, {}))
+        points.append(learner.snapshot()["point"][0])
+    before, after = points
     assert np.allclose(np.quantile(before - 17.3, [0, 0.3, 0.5, 1]), [-5, -2, 0, 5], atol=0.1)
     assert (before != after).mean() == pytest.approx(0.06, abs=0.005)
 

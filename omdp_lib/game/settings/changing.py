@@ -15,7 +15,7 @@ from omdp_lib.core.weights import one_hot
 from omdp_lib.game.adversary import Rewards
 from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, best_of_totals
 from omdp_lib.game.settings.continuing import MAX_ENUMERATED
-from omdp_lib.game.settings.dynamics import Dynamics, Shadows, Transitions
+from omdp_lib.game.settings.dynamics import CounterfactualRuns, Dynamics, Transitions
 from omdp_lib.models.policies import as_policy, deterministic_policies
 
 MAX_TABULATED = 1024
@@ -131,13 +131,16 @@ class Changing(Problem):
         return one_hot(outcome["state"], self.n_states)[:, None] * policies
 
     def comparator(self) -> Comparator:
-        shadows, best = Shadows(self.policies, self.start), best_of_totals(lambda G: G.max(0))
+        fixed, best = (
+            CounterfactualRuns(self.policies, self.start),
+            best_of_totals(lambda G: G.max(0)),
+        )
         played = 0
 
         def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
             nonlocal played
             begin, played = played, played + rewards.shape[-2]
-            return best(shadows.advance(rewards, self.dynamics.block(begin, played)), ends)
+            return best(fixed.advance(rewards, self.dynamics.block(begin, played)), ends)
 
         return comparator
 

@@ -125,13 +125,13 @@ def _farthest(laws: Array, t: IntArray, i: IntArray, j: IntArray) -> float:
     return float(np.abs(gaps, out=gaps).dot(np.full(X, 0.5)).max())
 
 
-class Shadows:
+class CounterfactualRuns:
     """Follows each of ``policies[x, a, n]`` as if it had been played from the first round.
 
     Attributes
     ----------
     nu
-        ``[n, x]``: the law of the coming round's state under each policy.
+        ``[n, x]``: the distribution of the coming round's state under each policy.
     """
 
     def __init__(self, policies: Array, start: int) -> None:
@@ -139,13 +139,15 @@ class Shadows:
         self.nu = np.zeros(self.policies.shape[:2])
         self.nu[:, start] = 1
 
+    def step(self, P: Array) -> Array:
+        """Return this round's distributions of state and action, ``omega[n, x, a]``; move on."""
+        omega = self.nu[:, :, None] * self.policies
+        self.nu = omega.reshape(len(omega), -1) @ P.reshape(-1, len(P))
+        return omega
+
     def advance(self, rewards: Array, transitions: Array) -> Array:
         """Return the mean rewards ``[n, t, run]`` of ``rewards[x, a, t, run]``, and move on."""
-        N, X, A = self.policies.shape
-        nu, omega = self.nu, np.empty((len(transitions), N, X * A))
-        for t, P in enumerate(transitions.reshape(-1, X * A, X)):
-            omega[t] = (nu[:, :, None] * self.policies).reshape(N, X * A)
-            nu = omega[t].dot(P)
-        self.nu = nu / nu.sum(1, keepdims=True)
-        r = rewards.reshape(X * A, len(omega), -1).swapaxes(0, 1)
-        return (omega @ r).swapaxes(0, 1)
+        rounds, X, A, _ = transitions.shape
+        omega = np.array([self.step(P) for P in transitions]).reshape(rounds, -1, X * A)
+        self.nu = self.nu / self.nu.sum(1, keepdims=True)
+        return (omega @ rewards.reshape(X * A, rounds, -1).swapaxes(0, 1)).swapaxes(0, 1)

@@ -1,4 +1,4 @@
-"""The policy dartboard's exact expected regret, from the joint law of its policy and its state."""
+"""The policy dartboard's exact expected regret, from the joint distribution of policy and state."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from omdp_lib.core import progress
 from omdp_lib.core.sampling import Streams
+from omdp_lib.core.sums import running_totals
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.adversary import Oblivious
@@ -14,8 +15,7 @@ from omdp_lib.game.engine.players import started
 from omdp_lib.game.problem import RunningTotal
 from omdp_lib.game.settings.changing import Changing
 from omdp_lib.learners.changing.policy_dartboard import PolicyDartboard
-from omdp_lib.learners.switching.base import running_totals
-from omdp_lib.learners.switching.keep import keep_probability
+from omdp_lib.learners.switching.dartboard import keep_probability
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,9 +35,9 @@ class ExactRegret:
     totals
         ``[checkpoint, n]``: each policy's total reward.
     law
-        ``[checkpoint, n]``: the law of the policy for the following step.
+        ``[checkpoint, n]``: the distribution of the policy for the following step.
     joint
-        ``[n, x]``: the joint law of policy and state after the last step.
+        ``[n, x]``: the joint distribution of policy and state after the last step.
     """
 
     t: IntArray
@@ -57,7 +57,7 @@ class ExactRegret:
 
 
 def propagate(M: Array, policies: Array, P: Array, keep: Array, p: Array) -> tuple[Array, Array]:
-    """Return the law ``[x, a]`` of one step, and the joint law ``M[n, x]`` after it."""
+    """Return one step's distribution ``[x, a]``, and the joint one ``M[n, x]`` after it."""
     omega = (M[:, :, None] * policies).reshape(len(M), -1)
     moved = omega.dot(P.reshape(-1, M.shape[1]))
     return omega.sum(0), keep[:, None] * moved + p[:, None] * (1 - keep).dot(moved)
@@ -80,24 +80,24 @@ def exact_regret(learner: PolicyDartboard, problem: Changing, seed: int = 0) -> 
     if not isinstance(problem, Changing):
         raise ValueError(f"problem is {problem!r}, but it must be an om.Changing")
     if not isinstance(problem.adversary, Oblivious):
-        raise ValueError("problem has adaptive rewards, but the joint law needs oblivious ones")
+        raise ValueError("problem has adaptive rewards, but the exact regret needs oblivious ones")
     streams = Streams.from_seed(seed)
     player = started(learner, problem.task(1, streams.learner))
     assert isinstance(player, PolicyDartboard)
-    shadows, eta, G = player.shadows, player.eta, player.G
+    fixed, eta, G = player.counterfactual, player.eta, player.board.G
     blocks, t = problem.adversary.blocks(streams.adversary, 1), checkpoints(problem.T)
-    M, running, parts = shadows.nu / len(G), RunningTotal(), []
+    M, running, parts = fixed.nu / len(G), RunningTotal(), []
 
     with progress.reporting(problem.T, "step") as report:
         for begin, end in problem.dynamics.spans(problem.policies.size):
             rewards, P = blocks(begin, end), problem.dynamics.block(begin, end)
-            r_bar = shadows.advance(rewards, P)
+            r_bar = fixed.advance(rewards, P)
             totals = running_totals(G, r_bar)
             G, p, r = totals[:, -1], softmax(eta * totals[..., 0]).T, r_bar[..., 0].T
             keep = 0 * r if learner.redraw else keep_probability(1 - r, 0, eta, eta)
             steps = np.empty((len(P), problem.n_states * problem.n_actions))
             for i in range(len(P)):
-                steps[i], M = propagate(M, shadows.policies, P[i], keep[i], p[i + 1])
+                steps[i], M = propagate(M, fixed.policies, P[i], keep[i], p[i + 1])
             M /= M.sum()
             earned = (steps * rewards.reshape(-1, len(P)).T).sum(1)
             switched = (p[:-1] * (1 - keep) * (1 - p[1:])).sum(1)

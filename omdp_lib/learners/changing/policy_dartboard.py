@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core.sampling import draw
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
-from omdp_lib.game.settings.dynamics import Shadows
-from omdp_lib.learners.switching.base import running_totals
+from omdp_lib.game.settings.dynamics import CounterfactualRuns
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
@@ -47,7 +46,6 @@ class PolicyDartboard(Learner):
 
     batched = True
     settings = ("changing",)
-    reads_transitions = True
     color = "purple"
 
     def __init__(
@@ -61,43 +59,33 @@ class PolicyDartboard(Learner):
 
     def start(self, task: Task) -> None:
         self.policies, N = task.policies, task.policies.shape[-1]
-        self.shadows = Shadows(task.policies, task.start)
-        self.board = ShrinkingDartboard()
+        self.counterfactual = CounterfactualRuns(task.policies, task.start)
+        self.board = _Redrawing() if self.redraw else ShrinkingDartboard()
         self.board.start(task.replace(n_actions=N))
         self.eta = self.board.eta = self.rate(sqrt(log(N) / task.T))
-        self.rng, self.G = task.rng, np.zeros((N, 1))
-        self.chosen = self.board.action.argmax(0)
-
-    def choose(self, rewards: Array, transitions: Array) -> IntArray:
-        """Take in a block of rounds, and return the policy ``[t, run]`` that follows each."""
-        r_bar = self.shadows.advance(rewards, transitions)
-        G = running_totals(self.G, r_bar)[:, 1:]
-        self.G = G[:, -1]
-        if self.redraw:
-            u = self.rng.random((len(transitions), len(self.chosen)))
-            return draw(softmax(self.eta * G), u)
-        darts = self.board.advance(r_bar)
-        self.board.action = darts[:, -1]
-        return darts.argmax(0)
 
     def act(self) -> Array:
-        return self.policies[:, :, self.chosen]
+        return self.policies[:, :, self.board.action]
 
     def update(self, observation: Observation) -> None:
-        self.chosen = self.choose(observation.rewards[:, :, None], observation.transitions[None])[0]
-
-    def act_block(self, rewards: Array, transitions: Array) -> Array:
-        chosen = np.vstack([self.chosen, self.choose(rewards, transitions)])
-        self.chosen = chosen[-1]
-        return self.policies.take(chosen[:-1], axis=2)
+        omega = self.counterfactual.step(observation.transitions)
+        r_bar = np.tensordot(omega, observation.rewards, 2)
+        self.board.update(observation.replace(rewards=r_bar))
 
     def bound(self, task: Task) -> Bound | None:
         if self.redraw or task.adaptive or task.kappa == 1:
             return None
         H = 1 / (1 - task.kappa)
-        value = tradeoff(log(len(self.G)), (1 / 8 + H) * task.T, self.eta)
+        value = tradeoff(log(task.policies.shape[-1]), (1 / 8 + H) * task.T, self.eta)
         return regret_bound(task, value, "expected")
 
     def snapshot(self) -> dict[str, Any]:
-        G = np.broadcast_to(self.G, (len(self.G), len(self.chosen)))
-        return {"G": G, "chosen": self.chosen}
+        return {"G": self.board.G, "chosen": self.board.action}
+
+
+class _Redrawing(ShrinkingDartboard):
+    """A board that keeps nothing: every round's action is a fresh draw from Hedge."""
+
+    def update(self, observation: Observation) -> None:
+        self.G = self.G + observation.rewards
+        self.action = draw(softmax(self.eta * self.G), self.rng.random(len(self.runs)))

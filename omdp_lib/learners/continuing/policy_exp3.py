@@ -6,13 +6,15 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.sampling import draw
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array
+from omdp_lib.core.weights import one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
 from omdp_lib.learners.assumptions import memory_length
 from omdp_lib.learners.bandits.exp3 import Exp3
+from omdp_lib.learners.planning import Routes
 from omdp_lib.learners.tuning import regret_bound
-from omdp_lib.models.deterministic import catching_up, routes, successors
+from omdp_lib.models.deterministic import successors
 from omdp_lib.models.policies import deterministic_policies
 
 MAX_ARMS, MAX_STATES = 2**14, 256
@@ -67,77 +69,60 @@ class PolicyExp3(Learner):
             self.color = "orange"
 
     def start(self, task: Task) -> None:
-        self._survey(task)
+        self._list_arms(task)
         M = self.arms.shape[1]
         tuned = (self.d**2 * task.T / ((e - 1) * M * log(max(M, 2)))) ** (1 / 3)
         self.b = self.batch or max(ceil(tuned), self.chase + 1)
-        self.rounds = task.replace(T=ceil(task.T / self.b), n_actions=M)
-        self.exp3.start(self.rounds)
-        self.rng, self.runs, self.actions = (
-            task.rng,
-            np.arange(task.runs),
-            np.arange(task.n_actions),
-        )
-        self.ghosts = np.full(M, task.mdp.start)  # where each policy would be by now
-        self._begin_batch()
+        self.batches = task.replace(T=ceil(task.T / self.b), n_actions=M)
+        self.exp3.start(self.batches)
+        self.rng, self.runs, self.A = task.rng, task.runs, task.n_actions
+        self.begin_batch()
 
-    def _survey(self, task: Task) -> None:
+    def begin_batch(self) -> None:
+        self.p = self.exp3.act()
+        self.arm = draw(self.p, self.rng.random(self.runs))
+        self.policy = one_hot(self.arms[:, self.arm], self.A).swapaxes(0, 1)
+        self.step, self.earned = 0, np.zeros(self.runs)
+        if self.chase:
+            self.meeting = self.routes.ahead[self.arm]
+
+    def act(self) -> Array:
+        if self.step < self.chase:
+            return self.routes.towards(self.meeting, self.chase - self.step, self.policy)
+        return self.policy
+
+    def update(self, observation: Observation) -> None:
+        self.step += 1
+        self.earned = self.earned + observation.reward * (self.step > self.chase)
+        if self.chase:
+            self.routes.advance()
+        if self.step == self.b:
+            mean = self.earned / self.b
+            self.exp3.update(observation.replace(action=self.arm, reward=mean, policy=self.p))
+            self.begin_batch()
+
+    def _list_arms(self, task: Task) -> None:
         """Find the ``arms[x, n]``, the price `d` of a change, and the steps spent in `chase`."""
         mdp, (X, A) = task.mdp, task.shape
         if X > MAX_STATES:
             raise SettingError(f"{self.name} takes up to {MAX_STATES} states, but mdp has {X:,}")
-        moves = successors(mdp)
-        self.d: float = 0
-        self.chase, self.proved = 0, False
-        if moves is None:
-            if A**X > MAX_ARMS:
-                raise SettingError(f"{self.name}: {A}^{X} policies are too many to list")
-            self.arms = deterministic_policies(X, A).argmax(1)
-            if mdp.kappa < 1 or self.batch is None:
-                self.d, self.proved = memory_length(mdp, self.name, UNPROVED), True
-            return
-        try:
-            self.moves, self.arms = moves, routes(moves, mdp.start, MAX_ARMS)
-            self.reach = catching_up(moves, mdp.start)
-        except ValueError as error:
-            raise SettingError(f"{self.name}: {error}") from None
-        self.d, self.proved = len(self.reach) - 1, self.catch_up
-        self.chase = len(self.reach) - 1 if self.catch_up else 0
-
-    def _begin_batch(self) -> None:
-        self.arm = draw(self.exp3.act(), self.rng.random(len(self.runs)))
-        self.step, self.earned = 0, np.zeros(len(self.runs))
-        self.held = self._one_hot(self.arms[:, self.arm])
-        if self.chase:
-            self.meeting = self.ghosts
-            for _ in range(self.chase):
-                self.meeting = self._moved(self.meeting)
-
-    def act(self) -> Array:
-        if self.step >= self.chase:
-            return self.held
-        on_time = self.reach[self.chase - self.step - 1][:, self.meeting[self.arm]][self.moves]
-        return self._one_hot((on_time * (1 + self.held)).argmax(1))
-
-    def update(self, observation: Observation) -> None:
-        self.step += 1
-        if self.step > self.chase:
-            self.earned += observation.reward
-        if self.chase:
-            self.ghosts = self._moved(self.ghosts)
-        if self.step == self.b:
-            batch = {"policy": self.exp3.act(), "action": self.arm, "reward": self.earned / self.b}
-            self.exp3.update(observation.replace(**batch))
-            self._begin_batch()
-
-    def _moved(self, ghosts: IntArray) -> IntArray:
-        return self.moves[ghosts, self.arms[ghosts, np.arange(len(ghosts))]]
-
-    def _one_hot(self, actions: IntArray) -> Array:
-        return 1.0 * (actions[:, None] == self.actions[:, None])
+        self.d: float
+        if (moves := successors(mdp)) is not None:
+            try:
+                self.routes = Routes(moves, mdp.start, MAX_ARMS)
+            except ValueError as error:
+                raise SettingError(f"{self.name}: {error}") from None
+            self.arms, self.d = self.routes.policies, self.routes.d
+            self.proved, self.chase = self.catch_up, self.routes.d if self.catch_up else 0
+        elif A**X > MAX_ARMS:
+            raise SettingError(f"{self.name}: {A}^{X} policies are too many to list")
+        else:
+            self.arms, self.chase = deterministic_policies(X, A).argmax(1), 0
+            self.proved = mdp.kappa < 1 or self.batch is None
+            self.d = memory_length(mdp, self.name, UNPROVED) if self.proved else 0
 
     def bound(self, task: Task) -> Bound | None:
-        learning = self.exp3.bound(self.rounds)
+        learning = self.exp3.bound(self.batches)
         if learning is None or not self.proved or task.randomised_comparator:
             return None
-        return regret_bound(task, self.rounds.T * self.d + self.b * learning.value, "expected")
+        return regret_bound(task, self.batches.T * self.d + self.b * learning.value, "expected")

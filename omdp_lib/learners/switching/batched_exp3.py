@@ -7,10 +7,11 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
+from omdp_lib.core.weights import one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.bandits.exp3 import Exp3
-from omdp_lib.learners.switching.base import point_mass, promise_with_costs
+from omdp_lib.learners.tuning import bound_with_switching_costs
 
 
 class BatchedExp3(Learner):
@@ -53,33 +54,28 @@ class BatchedExp3(Learner):
         A, T, c = max(task.n_actions, 2), task.T, task.switching_cost
         tuned = ceil(c ** (2 / 3) * (T / ((e - 1) * A * log(A))) ** (1 / 3))
         self.batch = min(T, self.given or max(1, tuned))
-        self.batches = ceil(T / self.batch)
-        self.switch_bound = self.batches - 1
-        self.exp3.start(self._coarse(task))
-        self.law, self.earned = self.exp3.act(), np.zeros(task.runs)
-
-    def _coarse(self, task: Task) -> Task:
-        return task.replace(T=self.batches, switching_cost=0)
+        self.batches = task.replace(T=ceil(task.T / self.batch), switching_cost=0)
+        self.switch_bound = self.batches.T - 1
+        self.exp3.start(self.batches)
+        self.p, self.earned = self.exp3.act(), np.zeros(task.runs)
 
     def act(self) -> Array:
-        return self.law
+        return self.p
 
     def update(self, observation: Observation) -> None:
-        self.earned += observation.reward
+        self.earned = self.earned + observation.reward
+        self.p = one_hot(observation.action, len(self.p))
         if observation.t % self.batch == 0:
-            self.exp3.update(
-                observation.replace(policy=self.exp3.act(), reward=self.earned / self.batch)
-            )
-            self.law, self.earned = self.exp3.act(), np.zeros(len(self.earned))
-        elif observation.t % self.batch == 1:
-            self.law = point_mass(observation.action, len(self.law))
+            mean = self.earned / self.batch
+            self.exp3.update(observation.replace(reward=mean, policy=self.exp3.act()))
+            self.p, self.earned = self.exp3.act(), 0 * self.earned
 
     def bound(self, task: Task) -> Bound | None:
-        coarse = self.exp3.bound(self._coarse(task))
-        if coarse is None:
+        learning = self.exp3.bound(self.batches)
+        if learning is None:
             return None
-        fees = task.switching_cost * self.switch_bound
-        return promise_with_costs(task, self.batch * coarse.value + fees)
+        costs = task.switching_cost * self.switch_bound
+        return bound_with_switching_costs(task, self.batch * learning.value + costs)
 
     def snapshot(self) -> dict[str, Any]:
         return self.exp3.snapshot()

@@ -1,29 +1,58 @@
-"""The shrinking dartboard: Hedge's laws, with few switches."""
+"""The shrinking dartboard: Hedge's distributions, with few switches.
 
+`dartboard_step` is the rule. The policy dartboard and the lossy coder use it too.
+"""
+
+from collections.abc import Callable
 from math import log, sqrt
 from typing import Any
 
 import numpy as np
 
 from omdp_lib.core.sampling import draw
-from omdp_lib.core.types import Array
-from omdp_lib.core.weights import softmax
-from omdp_lib.game.protocol import Bound, Task
-from omdp_lib.learners.switching.base import (
-    Committed,
-    point_mass,
-    promise_with_costs,
-    running_totals,
-)
-from omdp_lib.learners.switching.keep import keep_probability
-from omdp_lib.learners.tuning import Rate, tradeoff
+from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.weights import one_hot, softmax
+from omdp_lib.game.learner import Learner
+from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.learners.tuning import Rate, bound_with_switching_costs, tradeoff
 
 
-class ShrinkingDartboard(Committed):
+def keep_probability(loss: Any, G: Any, eta: Any, next_eta: Any) -> Array:
+    """Return the probability of keeping an action after round t. The arguments broadcast.
+
+    Parameters
+    ----------
+    loss
+        The action's loss in round t, in [0, 1].
+    G
+        Its total reward before round t. At a constant rate it plays no part.
+    eta, next_eta
+        The rates of rounds t and t + 1, with ``next_eta <= eta``.
+
+    Examples
+    --------
+    >>> keep_probability(np.array([0.0, 1.0]), 0.0, np.log(2), np.log(2))
+    array([1. , 0.5])
+    """
+    return np.exp(-next_eta * loss - (eta - next_eta) * G)
+
+
+def dartboard_step(
+    action: Any, loss: Any, G: Any, eta: Any, next_eta: Any, u: Any, hedge: Callable[[Any], Any]
+) -> Any:
+    """Return the next round's action, given a uniform `u` and the arguments of `keep_probability`.
+
+    ``hedge(rate)`` draws from Hedge on the totals after this round. It is called only if needed.
+    """
+    keep = u < keep_probability(loss, G, eta, next_eta)
+    return action if keep.all() else np.where(keep, action, hedge(next_eta))
+
+
+class ShrinkingDartboard(Learner):
     """Keep the action with probability ``exp(-eta * loss)``, and otherwise redraw from Hedge.
 
-    In every round the action has Hedge's law. Against an oblivious adversary the learner expects
-    at most ``eta * T`` switches, and regret, their cost c included, of at most
+    In every round the action has Hedge's distribution. Against an oblivious adversary the learner
+    expects at most ``eta * T`` switches, and regret, their cost c included, of at most
     ``ln(A) / eta + (c + 1/8) * eta * T``.
 
     Parameters
@@ -53,6 +82,7 @@ class ShrinkingDartboard(Committed):
     True True
     """
 
+    batched = True
     settings = ("experts",)
     color = "purple"
 
@@ -66,38 +96,41 @@ class ShrinkingDartboard(Committed):
     def start(self, task: Task) -> None:
         A, T, c = task.n_actions, task.T, task.switching_cost
         self.eta = self.rate(sqrt(log(A) / (c + 1 / 8) / (2 if self.falling else T)))
-        self.rng, self.t, self.G = task.rng, 0, np.zeros((A, 1))
-        self.action = point_mass(self.rng.integers(A, size=task.runs), A)
+        self.rng, self.G, self.runs = task.rng, np.zeros((A, task.runs)), np.arange(task.runs)
+        self.action: IntArray = self.rng.integers(A, size=task.runs)
+        self.t = 0
         rates = self.eta * (2 * sqrt(T) if self.falling else T)
         self.switch_bound = None if task.adaptive else rates
 
-    def advance(self, rewards: Array) -> Array:
-        (A, runs), rounds = self.action.shape, rewards.shape[1]
-        G = running_totals(self.G, rewards)
-        eta = self.eta / np.arange(self.t + 1, self.t + rounds + 2) ** (self.falling / 2)
-        self.G, self.t = G[:, -1], self.t + rounds
-        test, throw = np.moveaxis(self.rng.random((rounds, runs, 2)), -1, 0)
+    def rates(self, t: Any) -> tuple[Any, Any]:
+        """Return the rates of rounds t and t + 1."""
+        if self.falling:
+            return self.eta / np.sqrt(t), self.eta / np.sqrt(t + 1)
+        return self.eta, self.eta
 
-        # Most tests are passed whatever the action. Only the others need a closer look.
-        least = keep_probability(1, G[:, :-1].max(0), eta[:-1, None], eta[1:, None])
-        t, run = np.nonzero(test >= least)
-        r, G = rewards[:, t, run % rewards.shape[2]], G[:, t, run % G.shape[2]]
-        kept = test[t, run] < keep_probability(1 - r, G, eta[t], eta[t + 1])
-        redrawn = draw(softmax(eta[t + 1] * (G + r)), throw[t, run]).tolist()
+    def act(self) -> Array:
+        return one_hot(self.action, len(self.G))
 
-        first = self.action.argmax(0)
-        current, jumps = first.tolist(), np.zeros((rounds, runs), np.intp)
-        for k, j in enumerate(run.tolist()):
-            if not kept[current[j], k]:
-                jumps[t[k], j], current[j] = redrawn[k] - current[j], redrawn[k]
-        return point_mass(first + jumps.cumsum(0), A)
+    def update(self, observation: Observation) -> None:
+        played = self.action, self.runs
+        loss, G = 1 - observation.rewards[played], self.G[played]
+        self.t, self.G = self.t + 1, self.G + observation.rewards
+        u, w = self.rng.random((len(self.runs), 2)).T
+
+        def hedge(rate: float) -> Any:
+            return draw(softmax(rate * self.G), w)
+
+        eta, next_eta = self.rates(self.t)
+        self.action = dartboard_step(self.action, loss, G, eta, next_eta, u, hedge)
 
     def bound(self, task: Task) -> Bound | None:
         penalty, price = log(task.n_actions), task.switching_cost + 1 / 8
         if not self.falling:
-            return promise_with_costs(task, tradeoff(penalty, price * task.T, self.eta))
+            return bound_with_switching_costs(task, tradeoff(penalty, price * task.T, self.eta))
         factor = tradeoff(penalty, 2 * price, self.eta)
-        return promise_with_costs(task, factor * sqrt(task.T), lambda t: factor * np.sqrt(t))
+        return bound_with_switching_costs(
+            task, factor * sqrt(task.T), lambda t: factor * np.sqrt(t)
+        )
 
     def snapshot(self) -> dict[str, Any]:
-        return {"G": np.broadcast_to(self.G, self.action.shape)}
+        return {"G": self.G}

@@ -6,17 +6,13 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.game.protocol import Bound, Task
-from omdp_lib.learners.switching.base import (
-    Committed,
-    action_set,
-    promise_with_costs,
-    running_totals,
-)
-from omdp_lib.learners.tuning import Rate, tradeoff
+from omdp_lib.game.learner import Learner
+from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.learners.planning import action_set
+from omdp_lib.learners.tuning import Rate, bound_with_switching_costs, tradeoff
 
 
-class LazyLeader(Committed):
+class LazyLeader(Learner):
     """Round the totals to a randomly shifted grid, and play the leader of the rounded totals.
 
     It calls the oracle only when the grid point moves. Against an oblivious adversary it expects
@@ -44,6 +40,7 @@ class LazyLeader(Committed):
     True 60
     """
 
+    batched = True
     settings = ("experts", "combinatorial")
     color = "orange"
 
@@ -54,27 +51,24 @@ class LazyLeader(Committed):
         self.actions = action_set(task)
         d, L, c = self.actions.d, self.actions.L, task.switching_cost
         self.eta = self.rate(sqrt(L / (L + c) / (2 * d * task.T)))
-        self.shift = task.rng.uniform(-0.5, 0.5, (d, 1, task.runs))
-        self.G = np.zeros((d, 1))
-        self.action = self.actions.maximise(self.shift[:, 0])
+        self.G = np.zeros((d, task.runs))
+        self.point = self.shift = task.rng.uniform(-0.5, 0.5, self.G.shape)
+        self.action = self.actions.maximise(self.point)
         self.switch_bound = None if task.adaptive else self.eta * d * task.T
 
-    def nearest(self, G: Array) -> Array:
-        """Return the grid points nearest to ``G[i, t, run]``, in units of the spacing."""
-        return np.rint(self.eta * G - self.shift) + self.shift
+    def act(self) -> Array:
+        return self.action
 
-    def advance(self, rewards: Array) -> Array:
-        G = running_totals(self.G, rewards)
-        self.G, point = G[:, -1], self.nearest(G)
-        moved = (point[:, 1:] != point[:, :-1]).any(0)
-        known = np.hstack([self.action, self.actions.maximise(point[:, 1:][:, moved])])
-        latest = np.tile(np.arange(moved.shape[1]), (len(moved), 1))
-        latest[moved] = np.arange(moved.shape[1], known.shape[1])
-        return known.take(np.maximum.accumulate(latest), axis=1)
+    def update(self, observation: Observation) -> None:
+        self.G = self.G + observation.rewards
+        point = np.rint(self.eta * self.G - self.shift) + self.shift  # in units of the spacing
+        moved = (point != self.point).any(0)
+        self.action[:, moved] = self.actions.maximise(point[:, moved])
+        self.point = point
 
     def bound(self, task: Task) -> Bound | None:
         d, L, c = self.actions.d, self.actions.L, task.switching_cost
-        return promise_with_costs(task, tradeoff(L / 2, (L + c) * d * task.T, self.eta))
+        return bound_with_switching_costs(task, tradeoff(L / 2, (L + c) * d * task.T, self.eta))
 
     def snapshot(self) -> dict[str, Any]:
-        return {"point": self.nearest(self.G[:, None])[:, 0] / self.eta}
+        return {"point": self.point / self.eta}

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.core.sums import accumulate
+from omdp_lib.core.sampling import fair_signs
 from omdp_lib.core.types import Array
-from omdp_lib.game.protocol import Bound, Task
-from omdp_lib.learners.switching.base import Committed, action_set, promise_with_costs
-from omdp_lib.learners.tuning import Rate, tradeoff
+from omdp_lib.core.weights import one_hot
+from omdp_lib.game.learner import Learner
+from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.learners.planning import action_set
+from omdp_lib.learners.tuning import Rate, bound_with_switching_costs, tradeoff
 from omdp_lib.models.action_sets.base import ActionSet
 
 
-class RandomWalkFPL(Committed):
+class RandomWalkFPL(Learner):
     """Add a random walk to every total, and follow the leader of the sums.
 
     With experts the steps are ``±1 / (2 eta)``, and a tie goes to the action in play. Against an
@@ -45,6 +47,7 @@ class RandomWalkFPL(Committed):
     True
     """
 
+    batched = True
     settings = ("experts", "combinatorial")
     color = "green"
 
@@ -55,58 +58,38 @@ class RandomWalkFPL(Committed):
         self.actions, self.coins = action_set(task), task.setting == "experts"
         self.rng, self.runs = task.rng, task.runs
         tune = _coin_theorem if self.coins else _normal_theorem
-        self.eta, switches, self.regret_bound = tune(self.actions, task, self.rate)
+        self.eta, switches, self.before_costs = tune(self.actions, task, self.rate)
         self.switch_bound = None if task.adaptive else switches
-        self.scores = self.steps(1)[:, 0]  # G + Z
-        self.t, self.trailed = 0, np.zeros(self.scores.shape, np.int64)
-        # Other ties go by a random order, which each run draws once.
+        self.scores = self.steps(1)[0]  # G + Z
+        self.led = np.zeros(self.scores.shape)
         ranks = np.indices(self.scores.shape)[0]
-        self.rank = task.rng.spawn(1)[0].permuted(ranks, axis=0)
-        self.action = self.leaders(self.scores[:, None])[:, 0]
+        self.rank = task.rng.spawn(1)[0].permuted(ranks, axis=0) / self.actions.d
 
     def steps(self, rounds: int) -> Array:
-        """Return the walks' next steps, ``[a, t, run]``."""
-        d, runs = self.actions.d, self.runs
-        if not self.coins:
-            return self.rng.normal(0, 1 / self.eta, (rounds, d, runs)).swapaxes(0, 1)
-        # A round takes whole words, so the steps do not depend on how rounds form blocks.
-        words = self.rng.integers(2**64, size=(rounds, -(-d * runs // 64)), dtype=np.uint64)
-        bits = np.unpackbits(words.view(np.uint8), axis=1, count=d * runs)
-        signs = (2 * bits.view(np.int8) - 1).reshape(rounds, d, runs).swapaxes(0, 1)
-        return np.multiply(np.ascontiguousarray(signs), 0.5 / self.eta, dtype=np.float64)
+        """Return the walks' next steps, ``[t, a, run]``."""
+        shape = rounds, self.actions.d, self.runs
+        if self.coins:
+            return fair_signs(self.rng, shape) * (0.5 / self.eta)
+        return self.rng.normal(0, 1 / self.eta, shape)
 
-    def advance(self, rewards: Array) -> Array:
-        scores = self.steps(rewards.shape[1])
-        scores += rewards
-        scores[:, 0] += self.scores
-        accumulate(scores, axis=1)
-        self.scores = scores[:, -1].copy()
-        return self.leaders(scores)
-
-    def leaders(self, scores: Array) -> Array:
-        """Return the actions for the ``scores[a, t, run]`` of the next rounds."""
+    def act(self) -> Array:
         if not self.coins:
-            return self.actions.maximise(scores)
-        # Of tied experts take the one who has led for longest: the one in play, if it is among
-        # them. One number orders them by the last round in which they trailed, then by rank.
-        A, rounds, _ = scores.shape
-        behind = scores < scores.max(0)
-        rivals = np.flatnonzero(~behind.all((1, 2)))  # few experts lead at all in a block
-        stamp = A * np.arange(self.t + 1, self.t + rounds + 1, dtype=np.int64)
-        trailed = behind[rivals] * stamp[:, None]
-        np.maximum(trailed[:, 0], self.trailed[rivals], out=trailed[:, 0])
-        np.maximum.accumulate(trailed, axis=1, out=trailed)
-        self.t += rounds
-        self.trailed[:], self.trailed[rivals] = stamp[-1], trailed[:, -1]
-        trailed += self.rank[rivals, None]
-        actions = np.zeros(scores.shape)
-        actions[rivals] = trailed == trailed.min(0)
-        return actions
+            return self.actions.maximise(self.scores)
+        # Of tied experts take the one who has `led` for longest, which is the one in play if it
+        # is among them. Other ties go by a random `rank`, which each run draws once.
+        leads = self.scores == self.scores.max(0)
+        return one_hot((leads * (self.led + 1) - self.rank).argmax(0), self.actions.d)
+
+    def update(self, observation: Observation) -> None:
+        self.led = (self.scores == self.scores.max(0)) * (self.led + 1)
+        self.scores = self.scores + (observation.rewards + self.steps(1)[0])
 
     def bound(self, task: Task) -> Bound | None:
         if self.switch_bound is None:
             return None
-        return promise_with_costs(task, self.regret_bound + task.switching_cost * self.switch_bound)
+        return bound_with_switching_costs(
+            task, self.before_costs + task.switching_cost * self.switch_bound
+        )
 
     def snapshot(self) -> dict[str, Any]:
         return {"scores": self.scores}
