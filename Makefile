@@ -11,12 +11,13 @@ NOTEBOOKS := .venv/.notebooks
 TOOLS := .venv/.tools
 PEERS := .venv/.peers
 GRADER := .venv/.grader
+LOWEST := .venv/lowest
 NODE := $(WEB)/node_modules/.installed
 BUNDLE := $(WEB)/dist/.bundled
 NUMPY := $(WEB)/wheels/.downloaded
 
 .PHONY: serve site preview lab test lint test-library test-notebooks test-site bench web clean
-.PHONY: pdf release grade
+.PHONY: pdf release grade test-lowest
 
 serve: site
 	$(BIN)/python -m omdp_site.server book/_build/html $(PORT)
@@ -44,7 +45,7 @@ grade: $(GRADER)
 		"$${SUBMISSIONS:?give the folder, as in SUBMISSIONS=path}" \
 		$${ROSTER:+--roster "$$ROSTER"} $(OPTIONS)
 
-test: lint test-library test-notebooks test-site
+test: lint test-library test-lowest test-notebooks test-site
 
 lint: $(TOOLS) $(GRADER) $(NODE)
 	$(BIN)/ruff check
@@ -56,6 +57,15 @@ lint: $(TOOLS) $(GRADER) $(NODE)
 
 test-library: $(TOOLS) $(GRADER)
 	$(BIN)/pytest -n auto --dist loadfile --doctest-modules omdp_lib tests --ignore tests/site
+
+# The tests that lean on other packages, at the oldest versions that pyproject.toml allows.
+# Left out are those that need a peer, Dask, or joblib's newer way to choose a start method.
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/python -m pytest -n auto --dist loadfile --disable-warnings \
+		--doctest-modules omdp_lib tests/test_manual.py \
+		$(addprefix tests/,applications core data interop large_scale models reading view) \
+		$(addprefix tests/bench/test_,bench_statistics.py files.py reuse.py workers.py) \
+		--ignore tests/interop/test_planners.py -k "not dask and not spawn"
 
 test-notebooks: $(TOOLS)
 	$(BIN)/pytest -n auto --dist loadscope --nbval-lax --nbval-current-env book \
@@ -92,6 +102,11 @@ $(PEERS): requirements-bench.txt $(NOTEBOOKS)
 
 $(GRADER): course/requirements.txt $(NOTEBOOKS)
 	$(PIP) install -r course/requirements.txt
+	touch $@
+
+$(LOWEST)/.installed: requirements-lowest.txt pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip --quiet install --no-compile -r requirements-lowest.txt -e .
 	touch $@
 
 $(NODE): $(WEB)/package-lock.json

@@ -1,12 +1,13 @@
 import os
 
 import pytest
-from omdp_site import chromium
 
 
 @pytest.fixture(scope="session")
 def browser():
     """A Playwright browser. Without Chromium the test is skipped, except in CI."""
+    from omdp_site import chromium  # absent where `make test-lowest` runs
+
     try:
         with chromium.launch() as launched:
             yield launched

@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,6 +26,29 @@ for name in om.data.__all__:
     if name.islower():
         getattr(om.data, name)()
 """
+
+
+COLAB = {"pandas": "2.2.3", "gymnasium": "1.3.0", "ipywidgets": "7.7.1"}
+
+
+def versions(lines, operator):
+    """Return the one version that each requirement names, which it must do with `operator`."""
+    found = {}
+    for requirement in map(Requirement, lines):
+        (clause,) = requirement.specifier
+        assert clause.operator == operator, requirement
+        found[requirement.name] = Version(clause.version)
+    return found
+
+
+def test_the_lowest_versions_tested_are_the_declared_bounds_and_suit_colab():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    # The library never imports Dask, so any version that joblib takes will do.
+    extras = [lines for name, lines in project["optional-dependencies"].items() if name != "dask"]
+    bounds = versions(sum(extras, project["dependencies"]), ">=")
+    text = (ROOT / "requirements-lowest.txt").read_text(encoding="utf-8")
+    assert versions(text.partition("\n\n")[0].splitlines()[1:], "==") == bounds
+    assert all(bounds[name] <= Version(version) for name, version in COLAB.items())
 
 
 def call(*command, **options):

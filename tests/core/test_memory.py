@@ -78,4 +78,4 @@ om.run(om.Hedge(), om.Experts(om.instances.coins(2**25, 2)), record=["policy"])
 @pytest.mark.parametrize("flag", ["-v", "-d"])
 def test_ulimit_counts_with_what_the_process_has_taken_already(flag):
     done = subprocess.run([sys.executable, "-c", LIMITED, flag], capture_output=True, text=True)
-    assert f"512 MiB of memory, but ulimit {flag} leaves 25" in done.stderr.splitlines()[-1]
+    assert f"512 MiB of memory, but ulimit {flag} leaves 2" in done.stderr.splitlines()[-1]

@@ -12,11 +12,12 @@ from gymnasium import spaces, wrappers
 import omdp_lib as om
 from omdp_lib.interop import from_gymnasium
 
+TAXI = next(name for name in ("Taxi-v4", "Taxi-v3") if name in gymnasium.registry)
 ENVS = {
     "lake": ("FrozenLake-v1", {}, 25),
     "two starts": ("FrozenLake-v1", {"desc": ["SFH", "FFF", "HSG"]}, 6),
     "cliff": ("CliffWalkingSlippery-v1", {}, 20),
-    "taxi": ("Taxi-v4", {"is_rainy": True}, 16),
+    "taxi": (TAXI, {"is_rainy": True}, 16),
 }
 
 
@@ -119,7 +120,7 @@ def test_problems_can_be_sent_to_another_process():
     [
         (lambda: "Blackjack-v1", "BlackjackEnv has no table"),
         (lambda: "CartPole-v1", "CartPoleEnv has no table"),
-        (lambda: gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle_passenger"),
+        (lambda: gymnasium.make(TAXI, fickle_passenger=True), "fickle_passenger"),
         (lambda: wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs), "TransformReward"),
         (lambda: gymnasium.make_vec("FrozenLake-v1"), "one Gymnasium environment"),
         (lambda: Table([[[(0.5, 0, 0, False)]]]), r"env.P\[0\]\[0\].* sums to 0.5"),
