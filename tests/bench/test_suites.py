@@ -83,7 +83,7 @@ def test_every_learner_of_the_library_is_a_baseline():
     classes = {getattr(om, name) for name in om.__all__ if name[0].isupper() and name != "RACES"}
     learners = {cls for cls in classes if isinstance(cls, type) and issubclass(cls, om.Learner)}
     listed = {type(entry.first) for entry in library_baselines(3, tuned=True)}
-    assert learners - listed == {om.Learner, om.CumulativeLearner, om.Fixed}
+    assert learners - listed == {om.Learner, om.CumulativeLearner, om.Fixed, om.MDPExp3Probe}
 
 
 @pytest.mark.parametrize("name", ["bandits/coins", "episodic-full-known/lock"])
