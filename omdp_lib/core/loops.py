@@ -24,6 +24,11 @@ def traced(value: Any) -> bool:
     return Traced in type(value).__mro__
 
 
+def possibly(mask: Any) -> bool:
+    """Return whether some entry may be true. Work that is skipped otherwise must change nothing."""
+    return traced(mask) or bool(mask.any())
+
+
 def until(
     done: Callable[[State], Any], step: Callable[[State], State], state: State, limit: int
 ) -> State:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from omdp_lib.core.loops import traced
 from omdp_lib.core.types import Array
 
 SIDE_BY_SIDE = 200
@@ -20,7 +21,7 @@ def accumulate(values: Array, axis: int = 0) -> Array:
     """
     adjacent = math.prod(values.shape[axis:][1:])
     scattered = adjacent >= 16 and values.size >= 4 * SIDE_BY_SIDE * values.shape[axis]
-    if adjacent < SIDE_BY_SIDE and not scattered:
+    if traced(values) or (adjacent < SIDE_BY_SIDE and not scattered):
         return np.add.accumulate(values, axis, out=values)
     for before, here in pairwise(values.swapaxes(0, axis)):
         here += before

@@ -86,8 +86,8 @@ def best_means(boxes: Boxes, v: Array) -> Array:
     low, high = (ends.reshape(X * A, Y * runs).T for ends in (boxes.low, boxes.high))
     # The worst j successors keep their lower limits, or what the others have no room for.
     below = accumulate(low.take(rows[:-1], 0))
-    room = accumulate(high.take(rows[:0:-1], 0))[::-1]
-    np.maximum(below, np.subtract(1, room, out=room), out=below)
+    above = accumulate(high.take(rows[:0:-1], 0))
+    np.maximum(below, np.subtract(1, above, out=above)[::-1], out=below)
     below *= (ranked[1:] - ranked[:-1])[..., None]
     means = ranked[-1, ..., None] - np.add.reduce(below)
     return means.reshape(-1, X * A).T.reshape(X, A, *v.shape[1:])

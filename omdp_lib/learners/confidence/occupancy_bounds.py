@@ -56,7 +56,7 @@ def greatest_visits(policy: Array, boxes: Sequence[Boxes], sign: Array) -> Array
     """
     X, _, runs = policy.shape
     # f[x, target, run] is the best value from x on. A target is a state and a sign.
-    f = (np.eye(X)[:, :, None] * sign).reshape(X, -1, 1).repeat(runs, axis=2)
+    f = (np.eye(X)[:, :, None] * sign).reshape(X, -1, 1) * np.ones_like(policy[0, 0])
     first = X - len(boxes[-1].low)
     for box in reversed(boxes[:-1]):
         size, _, width, _ = box.low.shape

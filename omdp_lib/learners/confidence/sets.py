@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from omdp_lib.core.loops import possibly
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.learners.confidence.visits import Visits
@@ -16,7 +17,7 @@ class ConfidenceSets(ABC):
     def add(self, observation: Observation) -> BoolArray:
         """Count an episode. Return the mask of runs that start a new epoch, with new sets."""
         ended = self.visits.add(observation)
-        if ended.any():
+        if possibly(ended):
             self.renew()
         return ended
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from omdp_lib.core import memory
+from omdp_lib.core.loops import possibly, traced
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.game.protocol import Observation, Task
 
@@ -69,12 +70,18 @@ class Visits:
         np.add.at(self.N_now, pairs, 1.0)
         doubled = self.N_now[pairs] >= 2 * self.N[pairs]
         ended = doubled.reshape(-1, len(self._runs)).any(0)
-        if ended.any():
+        if possibly(ended):
             self.epoch = self.epoch + ended
-            x, a, run = ((self.N_now > self.N) & ended).nonzero()
-            self.N[x, a, run] = N = self.N_now[x, a, run]
-            self.P_hat[x, a, :, run] = self._moves[x, a, :, run] / N[:, None]
+            self._estimate((self.N_now > self.N) & ended)
         return ended
+
+    def _estimate(self, changed: BoolArray) -> None:
+        self.N = N = np.where(changed, self.N_now, self.N)
+        if traced(changed):
+            self.P_hat = np.where(changed[:, :, None], self._moves / N[:, :, None], self.P_hat)
+        else:  # few rows change in an epoch
+            x, a, run = changed.nonzero()
+            self.P_hat[x, a, :, run] = self._moves[x, a, :, run] / N[x, a, run, None]
 
 
 def most_epochs(pairs: int, visits: int) -> float:

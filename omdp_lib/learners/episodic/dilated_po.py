@@ -103,7 +103,7 @@ class DilatedPO(Learner):
         for k in reversed(range(L - 1)):
             here, there = self.layers[k], self.layers[k + 1]
             ahead = (self.policy[there] * B[there]).sum(1)
-            B[here] += (1 + 1 / L) * self.boxes.best_means(k, ahead)
+            B[here] = B[here] + (1 + 1 / L) * self.boxes.best_means(k, ahead)
         return B
 
     def bound(self, task: Task) -> Bound | None:

@@ -95,8 +95,8 @@ class FPOP(Learner):
     def act(self) -> Array:
         q = self.G + self.Z
         for k in reversed(range(len(self.layers) - 1)):
-            v = q[self.layers[k + 1]].max(1)
-            q[self.layers[k]] += self.sets.best_means(k, v)
+            here, there = self.layers[k], self.layers[k + 1]
+            q[here] = q[here] + self.sets.best_means(k, q[there].max(1))
         return leaders(q, axis=1)
 
     def update(self, observation: Observation) -> None:

@@ -57,18 +57,19 @@ class BatchedExp3(Learner):
         self.batches = task.replace(T=ceil(task.T / self.batch), switching_cost=0)
         self.switch_bound = self.batches.T - 1
         self.exp3.start(self.batches)
-        self.p, self.earned = self.exp3.act(), np.zeros(task.runs)
+        self.p = self.exp3_p = self.exp3.act()
+        self.earned = np.zeros(task.runs)
 
     def act(self) -> Array:
         return self.p
 
     def update(self, observation: Observation) -> None:
-        self.earned = self.earned + observation.reward
-        self.p = one_hot(observation.action, len(self.p))
-        if observation.t % self.batch == 0:
-            mean = self.earned / self.batch
-            self.exp3.update(observation.replace(reward=mean, policy=self.exp3.act()))
-            self.p, self.earned = self.exp3.act(), 0 * self.earned
+        last = observation.t % self.batch == 0
+        earned = self.earned + observation.reward
+        # Within a batch Exp3 is paid 0, which leaves it as it is.
+        self.exp3.update(observation.replace(reward=last * earned / self.batch, policy=self.exp3_p))
+        self.exp3_p, self.earned = self.exp3.act(), np.where(last, 0.0, earned)
+        self.p = np.where(last, self.exp3_p, one_hot(observation.action, len(self.p)))
 
     def bound(self, task: Task) -> Bound | None:
         learning = self.exp3.bound(self.batches)

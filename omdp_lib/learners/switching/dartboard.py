@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core.loops import possibly
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import one_hot, softmax
@@ -45,7 +46,7 @@ def dartboard_step(
     ``hedge(rate)`` draws from Hedge on the totals after this round. It is called only if needed.
     """
     keep = u < keep_probability(loss, G, eta, next_eta)
-    return action if keep.all() else np.where(keep, action, hedge(next_eta))
+    return np.where(keep, action, hedge(next_eta)) if possibly(~keep) else action
 
 
 class ShrinkingDartboard(Learner):
