@@ -72,7 +72,7 @@ class Chain:
 
     def long_run(self, start: int | ArrayLike) -> Array:
         """Return the expected long-run share ``[x]`` of time, from a state or a law ``[x]``."""
-        return self._long_run.law(self._initial(start))
+        return self._long_run.distribution(self._initial(start))
 
     def laws(self, start: int | ArrayLike, steps: int) -> Array:
         """Return the laws ``nu[t, x]`` after t = 0, ..., `steps` moves from a state or a law."""

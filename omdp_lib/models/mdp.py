@@ -3,15 +3,13 @@
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.models.chain import Chain
 from omdp_lib.models.chains import mixing
-from omdp_lib.models.chains.stationary import LongRun
-from omdp_lib.models.planners import criteria, discounted, hitting_times, lp
+from omdp_lib.models.planners import criteria, hitting_times, lp
 from omdp_lib.models.policies import as_policy
 from omdp_lib.models.solution import Solution
 from omdp_lib.models.transitions import as_kernel
@@ -80,12 +78,17 @@ class MDP:
 
         With neither a discount nor a horizon, the aim is the long-run average reward.
 
+        With ``discount=1`` and no horizon, it is the total reward until termination. A policy has
+        terminated once it is paid 0 for ever, as in an absorbing goal. The result is the best of
+        the policies that surely terminate. Ties go to the actions that collect the total soonest,
+        so ``policy.argmax(1)`` is optimal too.
+
         Parameters
         ----------
         r : array [x, a]; with a horizon, also [t, x, a]
             Any finite rewards.
         discount : float, optional
-            In [0, 1); with a horizon, in [0, 1].
+            In [0, 1].
         horizon : int, optional
             The number of steps. The values are found at once, `policy` and `q` on first use.
         terminal : array [x], optional
@@ -93,9 +96,11 @@ class MDP:
 
         Raises
         ------
+        ValueError
+            If the total reward is unbounded, or if from some state no policy terminates.
         ConvergenceError
-            If the solver cannot reach an answer. That takes a chain that mixes so slowly, in
-            about 1e11 steps or more, that rounding hides which action is better.
+            If the solver cannot vouch for an answer. That takes a chain that mixes so slowly, in
+            about 1e9 steps or more, that rounding hides which action is better.
         """
         return criteria.plan(self._kernel, self.start, None, r, discount, horizon, terminal)
 
@@ -120,8 +125,9 @@ class MDP:
         """Solve the linear program over occupancy measures, and its dual. It needs scipy.
 
         Without a discount the program ranges over all stationary laws, whatever the start.
+        The answer is checked against the dual solution.
         """
-        b = None if discount is None else criteria.as_discount(discount)
+        b = criteria.as_discount(discount)
         return lp.solve(self._kernel, criteria.as_rewards(self._kernel, r), self.start, b)
 
     def occupancy(self, policy: ArrayLike, discount: float | None = None) -> Array:
@@ -131,14 +137,7 @@ class MDP:
         t = 0, 1, ... weighs ``(1 - b) * b**t``. It sums to 1.
         """
         pi = as_policy("policy", policy, self.n_states, self.n_actions)
-        chain = self._kernel.under(pi)
-        nu = (np.arange(self.n_states) == self.start).astype(np.float64)
-        if discount is None:
-            mu = LongRun(chain).law(nu)
-        else:
-            visits = discounted.discounting(chain, criteria.as_discount(discount)).visits(nu)
-            mu = np.maximum(visits, 0)
-        return mu[:, None] / mu.sum() * pi
+        return lp.occupancy(self._kernel, pi, self.start, criteria.as_discount(discount))
 
     def chain(self, policy: ArrayLike) -> Chain:
         """Return the Markov chain of the states under a policy."""
@@ -155,7 +154,7 @@ class MDP:
 
     @cached_property
     def diameter(self) -> float:
-        """The longest expected trip between two states by the best route; inf if one has none."""
+        """The longest expected time from one state to another by the best policy, or inf."""
         return hitting_times.diameter(self._kernel)
 
     @property

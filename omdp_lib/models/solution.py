@@ -27,7 +27,8 @@ class Solution:
     policy : array [x, a], or [t, x, a] with a horizon
     v : array [x], or [t, x] with a horizon
         The value. With a horizon n it is read-only, and its row n is the terminal reward.
-        For average reward it is the bias: the expected total of ``r - gain``.
+        For average reward it is the bias: the expected total of ``r - gain``. Where rounding
+        leaves the gains right and the bias not, reading `v` or `q` raises a `ConvergenceError`.
     q : array [x, a], or [t, x, a] with a horizon
         The value of taking `a` first and following the policy afterwards. For average reward
         it is ``r - gains + P v``, which ranks only actions that lead to the same gain.
@@ -64,3 +65,19 @@ class Solution:
     def __repr__(self) -> str:
         score = f"value={self.value:.6g}" if self._gains is None else f"gain={self.gain:.6g}"
         return f"Solution({score}, policy of shape {self.policy.shape})"
+
+
+class GainOnly(Solution):
+    """An average-reward solution whose gains hold, but whose bias is lost to rounding."""
+
+    def __init__(self, policy: Array, start: int, gains: Array) -> None:
+        vars(self).update(policy=policy, start=start, _gains=gains)
+
+    @property
+    def v(self) -> Array:
+        raise ConvergenceError(
+            "the bias is lost to rounding: the chain so seldom moves between parts with nearly "
+            "the same average reward that the last digit of r decides it. The gains are right"
+        )
+
+    q = v

@@ -39,6 +39,18 @@ def test_costs_that_make_z_underflow_are_solved(form, cost):
     assert problem.solve() == pytest.approx(J, rel=1e-8, abs=1e-8)
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_passive_chain_that_all_but_never_arrives_is_steered(form):
+    n, cost = 400, 2
+    P = 0.01 * np.eye(n, k=1) + 0.99 * np.eye(n, k=-1)
+    P[0, 0], P[-1] = 0.99, np.eye(n)[-1]
+    J = np.zeros(n)
+    for _ in range(3000):
+        J[:-1] = cost - np.logaddexp(np.log(0.99) - np.append(J[0], J[:-2]), np.log(0.01) - J[1:])
+    problem = kl.KLProblem(form(P), np.append(np.full(n - 1, cost), 0), n - 1)
+    assert problem.solve() == pytest.approx(J, rel=1e-10)
+
+
 def test_subgradients_are_unbiased():
     world = kl.GridWorld(plan=["S~.", ".#G"])
     family, rng = tabular(world), np.random.default_rng(0)

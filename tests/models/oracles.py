@@ -8,7 +8,7 @@ from scipy import sparse
 
 from omdp_lib.models.mdp import MDP
 
-ALMOST_ONE = 1 - Fraction(1, 10**40)
+ALMOST_ONE = 1 - Fraction(1, 10**100)
 
 
 def both(P, start=0):
@@ -62,6 +62,27 @@ def all_policies(P):
 
 def exact(array):
     return np.vectorize(Fraction, otypes=[object])(array)
+
+
+def exact_rows(P):
+    """P[x, a, y] in fractions. The probability of staying makes each row sum to exactly 1."""
+    P, x = exact(P), np.arange(len(P))
+    P[x, :, x] += 1 - P.sum(2)
+    return P
+
+
+def badly_scaled(seed):
+    """An awkward MDP in two parts with rare moves between, or with huge penalties, or both."""
+    P, r = awkward(seed)
+    rng, x = np.random.default_rng([seed, 1]), np.arange(len(P))
+    if seed % 3 != 0:
+        side = rng.integers(0, 2, len(P))
+        P = P * np.where(side[:, None] == side, 1, 10.0 ** -rng.integers(3, 14))[:, None]
+        P[x, :, x] += 1 - P.sum(2)
+    if seed % 3 != 1:
+        barred = rng.random((len(P), rng.choice([1, r.shape[1]]))) < 0.3
+        r = np.where(barred, -(10.0 ** rng.integers(6, 16)), r)
+    return P, r
 
 
 def exact_value(P, r, discount):

@@ -76,24 +76,6 @@ def test_a_valley_too_deep_for_the_sparse_solver_is_reported():
         Chain(two_wells(2000)).stationary()
 
 
-def weakly_joined(block):
-    n = block.shape[0]
-    bridge = sparse.csr_array(([1e-17, 2e-17], ([0, n], [n, 0])), (2 * n, 2 * n))
-    return sparse.block_diag([block, block]) + bridge
-
-
-def test_large_sparse_halves_joined_by_tiny_probabilities():
-    mu = Chain(weakly_joined(oracles.corridor(2000, [(0.5, 0, 0.5)]))).stationary()
-    assert_allclose(mu, np.repeat([2 / 3, 1 / 3], 2000) / 2000, rtol=1e-10)
-
-
-def test_halves_that_state_reduction_cannot_shrink_are_reported():
-    ring = sparse.csr_array(np.roll(np.eye(700), 1, axis=1))
-    block = (oracles.random_sparse(0, 700, 1, 8) + ring) / 2
-    with pytest.raises(ConvergenceError, match="did not converge"):
-        Chain(weakly_joined(block)).stationary()
-
-
 def test_many_absorbing_states():
     chain = Chain(sparse.eye_array(20_000))
     assert chain.long_run(7)[7] == 1

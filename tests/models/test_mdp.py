@@ -131,7 +131,7 @@ BAD = [
     (lambda: mdp.solve(R.T), r"r has shape \(2, 3\)"),
     (lambda: mdp.solve([R, R]), r"r has shape \(2, 3, 2\)"),
     (lambda: mdp.solve([R, R], horizon=3), r"must have shape \(3, 3, 2\)"),
-    (lambda: mdp.solve(R, discount=1), "discount is 1"),
+    (lambda: mdp.solve_lp(R, discount=1), "discount is 1, .* solve and evaluate take"),
     (lambda: mdp.solve(R, discount=np.nan), "discount is nan"),
     (lambda: mdp.solve(R, discount=1.5, horizon=2), "discount is 1.5"),
     (lambda: mdp.occupancy([0, 0, 0], discount=-0.1), "discount is -0.1"),

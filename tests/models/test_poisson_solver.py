@@ -56,3 +56,10 @@ def test_two_recurrent_classes_are_named(method):
     solver = om.PoissonSolver(om.MDP([[[1, 0, 0]], [[0.3, 0.3, 0.4]], [[0, 0, 1]]]))
     with pytest.raises(ValueError, match="states 0 and 2 lead to different recurrent classes"):
         getattr(solver, method)(np.ones((3, 1, 1)), np.arange(3.0)[:, None, None])
+
+
+@pytest.mark.parametrize("method", ["evaluate", "action_values"])
+def test_a_chain_that_mixes_too_slowly_for_lu_is_refused(method):
+    solver = om.PoissonSolver(om.MDP([[[1 - 1e-15, 1e-15]], [[3e-15, 1 - 3e-15]]]))
+    with pytest.raises(ValueError, match="to within rounding"):
+        getattr(solver, method)(np.ones((2, 1, 1)), np.arange(2.0)[:, None, None])

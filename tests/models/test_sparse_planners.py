@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from omdp_lib.models.chains import state_reduction, stationary
+from omdp_lib.models.chains import refinement, stationary
 from omdp_lib.models.mdp import MDP
 from tests.models import oracles
 
@@ -65,14 +65,14 @@ def test_iteration_bicgstab_and_lu_agree(monkeypatch):
     mdp, first = MDP(oracles.random_sparse(0, 1300, 1, 6)), np.zeros(1300)
     omega = mdp.occupancy(first)
     assert_allclose(mdp.push(omega), omega[:, 0], atol=1e-14)
-    monkeypatch.setattr(stationary, "settled_law", lambda chain, nu: None)
+    monkeypatch.setattr(stationary, "power_iteration", lambda chain, nu: None)
     assert_allclose(mdp.occupancy(first), omega, atol=1e-14)
-    monkeypatch.setattr(state_reduction, "KRYLOV_STEPS", 2)
+    monkeypatch.setattr(refinement, "KRYLOV_STEPS", 2)
     assert_allclose(mdp.occupancy(first), omega, atol=1e-14)
 
 
 def test_a_grid_goes_straight_to_lu(monkeypatch):
-    monkeypatch.delattr(state_reduction, "_krylov")
+    monkeypatch.delattr(refinement.linalg, "bicgstab")
     mdp = MDP(torus(60))
     assert_allclose(mdp.occupancy(np.zeros(3600))[:, 0], 1 / 3600, rtol=1e-10)
 
@@ -101,17 +101,17 @@ def ring_of_crowds(layers, width):
 
 
 def test_bicgstab_goes_on_where_lu_is_too_dear(monkeypatch):
-    monkeypatch.setattr(state_reduction, "MOST_WORK", 1e3)
-    monkeypatch.setattr(state_reduction, "KRYLOV_STEPS", 30)
-    monkeypatch.delattr(state_reduction.linalg, "splu")
+    monkeypatch.setattr(refinement, "MOST_WORK", 1e3)
+    monkeypatch.setattr(refinement, "KRYLOV_STEPS", 30)
+    monkeypatch.delattr(refinement.linalg, "splu")
     mdp = MDP(torus(40))
     mu = mdp.occupancy(np.zeros(1600), 0.999)
     assert_allclose(mu[:, 0] - 0.999 * mdp.push(mu), 0.001 * (np.arange(1600) == 0), atol=1e-15)
 
 
 def test_a_chain_that_suits_no_method_is_refused(monkeypatch):
-    monkeypatch.setattr(state_reduction, "MOST_WORK", 1e6)
-    monkeypatch.setattr(state_reduction, "KRYLOV_STEPS", 2)
+    monkeypatch.setattr(refinement, "MOST_WORK", 1e6)
+    monkeypatch.setattr(refinement, "KRYLOV_STEPS", 2)
     with pytest.raises(ValueError, match=r"mix too slowly .* the limit is 1e\+06"):
         MDP(ring_of_crowds(30, 100)).occupancy(np.zeros(3000))
 
@@ -121,8 +121,8 @@ def test_the_work_of_lu_is_told_from_the_cuts():
     n = grid.shape[0]
     to_start = sparse.csr_array((np.ones(n), (np.arange(n), np.zeros(n, int))), (n, n))
     for cheap in grid, grid + to_start, sparse.block_diag([torus(30)[::4]] * 25):
-        assert state_reduction._cuts(cheap)[1] < 1e-3 * state_reduction.MOST_WORK
-    assert state_reduction._cuts(ring_of_crowds(10, 4000))[1] > state_reduction.MOST_WORK
+        assert refinement._cuts(cheap)[1] < 1e-3 * refinement.MOST_WORK
+    assert refinement._cuts(ring_of_crowds(10, 4000))[1] > refinement.MOST_WORK
 
 
 def test_the_interior_point_method_ends_at_an_optimal_vertex():

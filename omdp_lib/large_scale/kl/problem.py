@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, BoolArray, IntArray
-from omdp_lib.models.chains.absorbing import stopped, stopped_at
+from omdp_lib.models.chains.absorbing import absorbed_at, absorbing
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.solution import ConvergenceError
 from omdp_lib.models.transitions import as_kernel
 
 TOLERANCE = 1e-10
-"""The Bellman error that `KLProblem.solve` accepts, relative to the values."""
+"""Policy iteration stops when a new policy's total cost is this close to the last, relatively."""
 
 
 class KLProblem:
@@ -71,11 +71,14 @@ class KLProblem:
         accurate, policy iteration takes over, which never leaves the scale of J.
         """
         z = self.desirability()
-        J = -np.log(z) + 0.0 if z.min() > 0 else self.evaluate(np.zeros(self.n_states))
+        if z.min() > 1e-290:
+            return -np.log(z) + 0.0
+        # The passive chain may take astronomically long, so the first policy leans to the goals.
+        J = self.evaluate(self._kernel.hops(self.goals) * (1 - np.log(self._p.min())))
         for _ in range(200):
-            if (np.abs(self.bellman(J) - J) <= TOLERANCE * (1 + J)).all():
+            before, J = J, self.evaluate(J)
+            if (np.abs(before - J) <= TOLERANCE * (1 + J)).all():
                 return J
-            J = self.evaluate(J)
         raise ConvergenceError("the solver did not converge in 200 rounds of policy iteration")
 
     def desirability(self) -> Array:
@@ -84,7 +87,7 @@ class KLProblem:
         Q = self._chain(np.exp(-self.costs[self._x]) * self._p).matrix[rest]
         arrive, die = Q @ self.goals.astype(float), -np.expm1(-self.costs[rest])
         z = np.ones(self.n_states)
-        z[rest] = stopped(Q[:, rest], arrive + die).totals(arrive)
+        z[rest] = absorbing(Q[:, rest], arrive + die).totals(arrive)
         return z
 
     def bellman(self, J: ArrayLike) -> Array:
@@ -100,12 +103,12 @@ class KLProblem:
         log_ratio = self._tilt(J)[1]
         p = self._p * np.exp(log_ratio)
         effort = np.add.reduceat(p * log_ratio, self._rows)
-        return stopped_at(self._chain(p), self.goals).totals(self.costs + effort)
+        return absorbed_at(self._chain(p), self.goals).totals(self.costs + effort)
 
     def visits(self, J: ArrayLike) -> Array:
         """Return the expected visits ``[x]`` of J's greedy policy on its way to a goal."""
         chain = type(self._kernel)(self.greedy(J))
-        return stopped_at(chain, self.goals).visits(1.0 * (np.arange(self.n_states) == self.start))
+        return absorbed_at(chain, self.goals).visits(1.0 * (np.arange(self.n_states) == self.start))
 
     def cost(self, states: IntArray) -> Array:
         """Return the cost of a step from each of `states`."""

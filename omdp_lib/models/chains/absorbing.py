@@ -1,4 +1,4 @@
-"""The linear system behind every evaluation: a chain that sooner or later stops.
+"""The linear system behind every evaluation: a chain that sooner or later is absorbed.
 
 The chain moves from x to y with probability ``Q[x, y]`` and stops with probability ``stop[x]``.
 Its fundamental matrix ``N = inv(I - Q)`` counts the expected visits to y from x. Discounting is
@@ -6,6 +6,9 @@ stopping with probability ``1 - discount``; a hitting time is the time to stop a
 
 The diagonal of `Q` is never read. ``1 - Q[x, x]`` is the probability of stopping or moving
 elsewhere, and adding those up keeps the digits that the subtraction would cancel.
+
+The error in each entry of ``N @ r`` is small beside the same entry of ``N @ abs(r)``, whatever
+the other entries are. Where no method can promise that, a `ConvergenceError` is raised.
 """
 
 from collections.abc import Callable
@@ -14,28 +17,45 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
-from omdp_lib.models.chains.fundamental import Stopped, dense
+from omdp_lib.models.chains.fundamental import Fundamental, dense
 from omdp_lib.models.kernel import Kernel
+from omdp_lib.models.solution import ConvergenceError
+
+MOST_STEPS = 1e290
+"""Over a longer time, probabilities that have underflowed could add up to something."""
 
 
-def stopped(Q: Any, stop: Array) -> Stopped:
+def absorbing(Q: Any, stop: Array) -> Fundamental:
     """Prepare to solve with ``I - Q``, for a dense or sparse `Q`.
 
-    >>> stopped(np.array([[0.5, 0.5], [0.0, 0.75]]), np.array([0, 0.25])).totals(np.ones(2))
+    >>> absorbing(np.array([[0.5, 0.5], [0.0, 0.75]]), np.array([0, 0.25])).totals(np.ones(2))
     array([6., 4.])
     """
-    if not isinstance(Q, np.ndarray):
-        from omdp_lib.models.chains.state_reduction import reduced
+    with np.errstate(all="ignore"):
+        if isinstance(Q, np.ndarray):
+            N = dense(Q, stop)
+        else:
+            from omdp_lib.models.chains.state_reduction import reduced
 
-        return reduced(Q, stop)
-    return dense(Q, stop)
+            N = reduced(Q, stop)
+        if (stop > 1 / MOST_STEPS).all() or (N.totals(np.ones(len(stop))) < MOST_STEPS).all():
+            return N
+    raise ConvergenceError(
+        f"the solver did not converge: the chain takes over {MOST_STEPS:.0e} steps "
+        "to leave some set of states, which is beyond floating point"
+    )
 
 
-def stopped_at(chain: Kernel, targets: BoolArray) -> Stopped:
+def discounting(chain: Kernel, discount: float) -> Fundamental:
+    """Stop a chain with probability ``1 - discount`` at every step."""
+    return absorbing(discount * chain.matrix, np.full(chain.n_states, 1 - discount))
+
+
+def absorbed_at(chain: Kernel, targets: BoolArray) -> Fundamental:
     """Stop a chain as it reaches a target. Totals and visits are 0 at the targets."""
     rest = np.flatnonzero(~targets)
     rows = chain.matrix[rest]
-    inner = stopped(rows[:, rest], rows @ targets.astype(np.float64))
+    inner = absorbing(rows[:, rest], rows @ targets.astype(np.float64))
 
     def extended(solve: Callable[[Array], Array]) -> Callable[[Array], Array]:
         def on_all_states(b: Array) -> Array:
@@ -45,4 +65,4 @@ def stopped_at(chain: Kernel, targets: BoolArray) -> Stopped:
 
         return on_all_states
 
-    return Stopped(extended(inner.totals), extended(inner.visits))
+    return Fundamental(extended(inner.totals), extended(inner.visits))

@@ -36,33 +36,55 @@ def any_action(kernel: Kernel) -> Kernel:
     return kernel.under(np.full((kernel.n_states, kernel.n_actions), 1 / kernel.n_actions))
 
 
-def head_for(kernel: Kernel, targets: BoolArray) -> Array:
+def head_for(kernel: Kernel, targets: BoolArray, allowed: BoolArray | bool = True) -> Array:
     """Return a policy ``[x, a]`` that may move closer to the targets wherever any policy may.
 
-    Among the actions that may, it takes those that leave the fewest hops on average.
+    Among the `allowed` actions that may, it takes those that leave the fewest hops on average.
     """
-    hops = np.minimum(any_action(kernel).hops(targets), kernel.n_states)
+    pairs = np.full((kernel.n_states, kernel.n_actions), allowed)
+    hops = np.minimum(kernel.mix(pairs.astype(np.float64)).hops(targets), kernel.n_states)
     rows, y, _ = kernel.edges()
-    closer = np.zeros((kernel.n_states, kernel.n_actions), dtype=bool)
+    closer = np.zeros(pairs.shape, dtype=bool)
     closer.flat[rows[hops[y] < hops[rows // kernel.n_actions]]] = True
-    return leaders(closer * kernel.n_states - kernel.expect(hops), axis=1)
+    return leaders((closer + 3 * pairs) * kernel.n_states - kernel.expect(hops), axis=1)
 
 
-def lasting(kernel: Kernel, rounds: int = 2000) -> BoolArray:
-    """Mark the pairs ``[x, a]`` that are recurrent under some policy.
+def sustainable(kernel: Kernel, pairs: BoolArray) -> BoolArray:
+    """Mark those of the ``pairs[x, a]`` after which a policy can keep to `pairs` for ever."""
+    pairs = pairs & (kernel.expect(np.where(pairs.any(1), 0.0, 1.0)) == 0)
+    rows, y, _ = kernel.edges()
+    rows, y = rows[pairs.flat[rows]], y[pairs.flat[rows]]
+    order = np.argsort(y)
+    into, starts = rows[order], np.searchsorted(y[order], np.arange(kernel.n_states + 1))
+    left = pairs.sum(1)
+    lost = np.flatnonzero((left == 0) & (np.diff(starts) > 0)).tolist()
+    while lost:
+        state = lost.pop()
+        for row in into[starts[state] : starts[state + 1]].tolist():
+            x, a = divmod(row, kernel.n_actions)
+            if pairs[x, a]:
+                pairs[x, a] = False
+                left[x] -= 1
+                if left[x] == 0:
+                    lost.append(x)
+    return pairs
+
+
+def recurrent_pairs(
+    kernel: Kernel, allowed: BoolArray | bool = True, rounds: int = 2000
+) -> BoolArray:
+    """Mark the pairs ``[x, a]`` that recur under some `allowed` policy: the end components.
 
     Pairs that may lead to a state with no way back are struck off in turn. If that takes over
     `rounds` rounds, some that are not recurrent stay marked.
     """
-    pairs = np.ones((kernel.n_states, kernel.n_actions), dtype=bool)
+    pairs = np.full((kernel.n_states, kernel.n_actions), allowed)
     for _ in range(rounds):
-        doomed = pairs & (kernel.expect(np.where(pairs.any(1), 0.0, 1.0)) > 0)
-        if not doomed.any():
-            part = kernel.mix(pairs.astype(np.float64)).components()
-            doomed = pairs & (kernel.expect_move(lambda x, y, part=part: part[x] != part[y]) > 0)
-        if not doomed.any():
+        part = kernel.mix(pairs.astype(np.float64)).components()
+        leaves = pairs & (kernel.expect_move(lambda x, y, part=part: part[x] != part[y]) > 0)
+        if not leaves.any():
             break
-        pairs &= ~doomed
+        pairs = sustainable(kernel, pairs & ~leaves)
     return pairs
 
 

@@ -2,6 +2,8 @@
 
 Once the chain has forgotten where it began, the terms are the same in every state, and the rest
 of the series is known. That takes a few dozen products, however close the discount b is to 1.
+Every later term lies between the least and the greatest entry of the last, which bounds the error
+of a gain or a discounted value. A bias or a stationary distribution also needs `mixes_fast`.
 """
 
 import numpy as np
@@ -12,11 +14,14 @@ from omdp_lib.models.kernel import Kernel
 BATCH = 8
 """Terms between two looks at the progress."""
 
+WIDEST_RANGE = 1e5
+"""All states share the rounding error of the largest, so none may be smaller by more than this."""
+
 
 def relative_values(
     chain: Kernel, r: Array, discount: float, guess: Array | None = None
 ) -> tuple[float, Array] | None:
-    """Solve ``rho + h = r + discount * P h`` to rounding, or return None if that would be slow.
+    """Solve ``rho + h = r + discount * P h`` to rounding, or return None if a series cannot.
 
     With a discount of 1 and no `guess`, the number rho is the gain and ``h[x]`` is the bias.
     """
@@ -27,15 +32,20 @@ def relative_values(
         h, term = np.zeros(len(r)), r.copy()
     else:
         h, term = guess.copy(), r + discount * (P @ guess) - guess
-    goal = 2e-16 * (np.abs(r).max() + np.abs(h).max())
+    size = np.abs(r).max() + np.abs(h).max()
+    goal = 2e-16 * size
     rho, previous, offset = 0.0, np.inf, 0.0
     for done in range(0, budget, BATCH):
         level = term[0]  # The part that all states share belongs to rho.
         term -= level
         rho, offset, span = rho + level, offset + done * level, term.max() - term.min()
         if span <= goal:
-            # The first `done` terms each held `level` too much, for every level found later.
-            return rho, h - offset if discount == 1 else h
+            even = size <= WIDEST_RANGE * np.abs(rho + (1 - discount) * h).min()
+            # A value that is small because rewards of both signs cancel has no digits to lose.
+            if even or (r.min() < 0 < r.max() and relative_values(chain, abs(r), discount, guess)):
+                # The first `done` terms each held `level` too much, for every level found later.
+                return rho, h - offset if discount == 1 else h
+            break
         if done >= 2 * BATCH and span * min(span / previous, 1) ** ((budget - done) / BATCH) > goal:
             break  # At this rate the budget would not be enough.
         previous = span
@@ -47,16 +57,19 @@ def relative_values(
     return None
 
 
-def settled_law(chain: Kernel, nu: Array) -> Array | None:
-    """Return the limit of ``nu P^t`` if the chain mixes fast, and otherwise None.
+def mixes_fast(chain: Kernel) -> bool:
+    """Tell whether the chain forgets where it began within the few hundred steps of a series.
 
-    A law may stand almost still far from its limit. So the series of a random reward is summed
-    first: its terms level out only if the chain forgets where it began.
+    The test is that the terms of a random reward level out. If two starts still led to different
+    distributions, their means of that reward would have to agree to 16 digits by chance.
     """
-    if relative_values(chain, np.random.default_rng(0).random(len(nu)), 1.0) is None:
-        return None
+    return relative_values(chain, np.random.default_rng(0).random(chain.n_states), 1.0) is not None
+
+
+def power_iteration(chain: Kernel, nu: Array) -> Array | None:
+    """Return the limit of ``nu P^t`` if the chain `mixes_fast`, and otherwise None."""
     backwards = chain.matrix.T
-    for _ in range(0, chain.solve_cost(), BATCH):
+    for _ in range(0, chain.solve_cost() if mixes_fast(chain) else 0, BATCH):
         before = nu
         for _ in range(BATCH):
             nu = backwards @ nu

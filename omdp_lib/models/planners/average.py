@@ -12,14 +12,11 @@ import numpy as np
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.core.weights import TIE
 from omdp_lib.models.chains import graph
+from omdp_lib.models.chains.series import mixes_fast
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.planners import choice, discounted
-from omdp_lib.models.planners.gain_bias import Values, evaluate, evaluate_if_brisk
+from omdp_lib.models.planners.gain_bias import Values, evaluate, evaluate_by_series
 from omdp_lib.models.solution import ConvergenceError
-
-FAR_SIGHTED = 1 - 1e-9
-"""The discount whose optimal policy is tried on slow chains. It is nearly always optimal already,
-and unlike a bias, a discounted value cannot overflow on a poor policy along the way."""
 
 
 def solve(kernel: Kernel, r: Array) -> Values:
@@ -36,11 +33,11 @@ def solve(kernel: Kernel, r: Array) -> Values:
     except ConvergenceError:
         # To collect bias, a policy may put off absorption until rounding drowns every choice.
         # No gain depends on what transient pairs pay, so make them pay too little to linger.
-        lasting = graph.lasting(kernel)
-        if lasting.all():
+        recurrent = graph.recurrent_pairs(kernel)
+        if recurrent.all():
             raise
-        low = r[lasting].min() - (np.ptp(r[lasting]) or 1)
-        return evaluate(kernel, _howard(kernel, np.where(lasting, r, low)).policy, r)
+        low = r[recurrent].min() - (np.ptp(r[recurrent]) or 1)
+        return evaluate(kernel, _howard(kernel, np.where(recurrent, r, low)).policy, r)
 
 
 def _howard(kernel: Kernel, r: Array) -> Values:
@@ -49,28 +46,27 @@ def _howard(kernel: Kernel, r: Array) -> Values:
 
     def record(policy: Array) -> Values:
         values = evaluate(kernel, policy, r)
-        np.maximum(reached, values.gains, out=reached)
+        np.maximum(reached, values.gains - 5 * TIE * values.gain_size, out=reached)
         return values
 
     def keeps_up(values: Values) -> bool:
         """Losses too small to see in one step can add up over a very long stay."""
-        size = np.abs(r[values.policy > 0]).max()
-        return bool((reached - values.gains).max() <= 10 * TIE * size)
+        return bool((reached <= values.gains + 5 * TIE * values.gain_size).all())
 
     def best_actions(values: Values, tie: float) -> BoolArray:
         allowed = np.ones(r.shape, dtype=bool)
         if np.ptp(values.gains) > 0:
-            allowed = _unbeaten(*_gain_test(kernel, values), tie, allowed)
-        return _unbeaten(*_bias_test(kernel, values, r), tie, allowed)
+            allowed = choice.improving(*_gain_test(kernel, values), tie, allowed)
+        return choice.improving(*_bias_test(kernel, values, r), tie, allowed)
 
-    start = discounted.first_policy(kernel, r, FAR_SIGHTED)
+    start = discounted.first_policy(kernel, r, discounted.FAR_SIGHTED)
     # While the chains mix fast no bias can overflow, and without ties no other policy is as good.
     with suppress(ConvergenceError):
-        brisk = partial(evaluate_if_brisk, kernel, r=r)
-        _, values, best = choice.policy_iteration(start[0], brisk, _plausible)
-        if np.count_nonzero(best) == len(best):
+        series = partial(evaluate_by_series, kernel, r=r)
+        _, values, best = choice.policy_iteration(start[0], series, _near_best)
+        if np.count_nonzero(best) == len(best) and mixes_fast(kernel.under(values.policy)):
             return values
-    first = discounted.solve(kernel, r, FAR_SIGHTED, start)[0]
+    first = discounted.solve(kernel, r, discounted.FAR_SIGHTED, start, exact=False)[0]
     policy, values, best = choice.policy_iteration(first, record, best_actions)
     unsure = best.sum() > len(best) and choice.blurred(best, _bias_test(kernel, values, r)[1], r)
     if not keeps_up(values) or (unsure and not _at_ceiling(kernel, values, r)):
@@ -84,38 +80,32 @@ def _howard(kernel: Kernel, r: Array) -> Values:
     return values
 
 
-def _plausible(values: Values, tie: float) -> BoolArray:
+def _near_best(values: Values, tie: float) -> BoolArray:
     """Mark the best actions under a constant gain, with a margin that covers every state."""
-    return choice.near_best(values.q, 10 * tie * (np.abs(values.v).max() + abs(values.gains[0])))
+    return choice.near_best(values.q, 10 * tie * values.bias_size)
 
 
 def _at_ceiling(kernel: Kernel, values: Values, r: Array) -> bool:
     """Tell whether every gain is the largest reward that can recur, which nothing can beat."""
-    ceiling = r[graph.lasting(kernel)].max()
+    ceiling = r[graph.recurrent_pairs(kernel)].max()
     return bool(values.gains.min() >= ceiling - TIE * abs(ceiling))
 
 
 # Both tests score an action by the change that it brings, such as P h - h, and return the scale
-# of that score's rounding error. A move that changes nothing adds no error, so a probability of
-# 1e-17 beside it still counts.
+# of that score's rounding error.
 
 
 def _gain_test(kernel: Kernel, values: Values) -> tuple[Array, Array]:
-    rho, labels = values.gains, graph.class_labels(kernel.under(values.policy))
+    rho, size = values.gains, 1e-2 * values.gain_size
+    labels = graph.class_labels(kernel.under(values.policy))
     group = np.where(labels >= 0, labels, -1 - np.arange(len(rho)))
-    leaves = kernel.expect_move(lambda x, y: group[x] != group[y])
-    return kernel.expect_move(lambda x, y: rho[y] - rho[x]), 1e-2 * np.abs(rho).max() * leaves
+    scale = kernel.expect_move(lambda x, y: (group[x] != group[y]) * np.maximum(size[x], size[y]))
+    return kernel.expect_move(lambda x, y: rho[y] - rho[x]), scale
 
 
 def _bias_test(kernel: Kernel, values: Values, r: Array) -> tuple[Array, Array]:
-    h, r_pi = values.v, choice.mean(values.policy, r)
-    error = np.abs(h) + 1e-3 * np.abs(h).max()
-    size = np.abs(r) + kernel.expect_move(lambda x, y: (x != y) * (error[x] + error[y]))
-    scale = choice.tie_scale(size + 1e-3 * np.abs(r_pi).max(), r_pi)
-    return r + kernel.expect_move(lambda x, y: h[y] - h[x]), scale
-
-
-def _unbeaten(score: Array, scale: Array, tie: float, allowed: BoolArray) -> BoolArray:
-    """Mark the allowed actions that no other beats by more than their rounding errors."""
-    surely = choice.across_actions(np.maximum, np.where(allowed, score - tie * scale, -np.inf))
-    return allowed & (score + tie * scale >= surely[:, None])
+    h = values.v
+    size = np.abs(h) + 1e-3 * np.minimum(values.bias_size, np.abs(h).max())
+    score, scale = choice.advantages(kernel, r, h, size)
+    scale += 1e-3 * values.gain_size[:, None]
+    return score - values.gains[:, None], choice.tie_scale(scale, choice.mean(values.policy, r))

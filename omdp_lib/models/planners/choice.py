@@ -8,6 +8,7 @@ import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.core.weights import TIE
+from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.solution import ConvergenceError
 
 Values = TypeVar("Values")
@@ -24,7 +25,7 @@ BLURRED = (
 )
 
 
-def across_actions(operation: np.ufunc, q: Array) -> Array:
+def across_actions(operation: np.ufunc, q: np.ndarray) -> np.ndarray:
     """Reduce ``q[x, a]`` over `a`. Numpy is slow along a short last axis, so go by columns."""
     X, A = q.shape
     by_columns = X > 30 * A and A < 16 and not q.flags.f_contiguous
@@ -39,6 +40,34 @@ def mean(policy: Array, q: Array) -> Array:
 def near_best(q: Array, slack: Array | float) -> BoolArray:
     """Mark the actions whose ``q[x, a]`` is within ``slack[x]`` of the best."""
     return q >= (across_actions(np.maximum, q) - slack)[:, None]
+
+
+def unbeaten(score: Array, scale: Array, tie: float, allowed: BoolArray | bool = True) -> BoolArray:
+    """Mark the allowed actions that no other beats by more than their errors, ``tie * scale``."""
+    error = tie * scale
+    surely = across_actions(np.maximum, np.where(allowed, score - error, -np.inf))
+    return allowed & (score + error >= surely[:, None])
+
+
+def improving(advantage: Array, scale: Array, tie: float, allowed: BoolArray) -> BoolArray:
+    """Do as `unbeaten`, knowing that the present policy's advantage is exactly 0.
+
+    So an action that seldom moves is not taken for a tie, though its advantage is tiny beside the
+    errors of the others. A policy may repeat it for long enough to make that matter.
+    """
+    for subset in advantage >= -tie * scale, advantage > tie * scale:
+        subset &= allowed
+        allowed = np.where(across_actions(np.logical_or, subset)[:, None], subset, allowed)
+    return unbeaten(advantage, scale, tie, allowed)
+
+
+def advantages(kernel: Kernel, r: Array, h: Array, size: Array) -> tuple[Array, Array]:
+    """Return ``r + P h - h`` and the scale of its error, if ``size[x]`` is that of h's.
+
+    A move that changes nothing adds no error, so a probability of 1e-17 beside it still counts.
+    """
+    scale = np.abs(r) + kernel.expect_move(lambda x, y: (x != y) * (size[x] + size[y]))
+    return r + kernel.expect_move(lambda x, y: h[y] - h[x]), scale
 
 
 def evenly(actions: BoolArray) -> Array:
@@ -64,7 +93,7 @@ def blurred(best: BoolArray, scale: Array, r: Array) -> bool:
     """Tell whether some of the `best` actions ``[x, a]`` are tied only for lack of digits."""
     if np.count_nonzero(best) == len(best):
         return False
-    wide = best & (TIE * scale > 1e-3 * np.abs(r[best]).max())
+    wide = best & (TIE * scale > 10 * WIDEST_TIE * np.abs(r[best]).max())
     return bool(wide[best.sum(1) > 1].any())
 
 

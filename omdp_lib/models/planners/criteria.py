@@ -1,6 +1,5 @@
 """Check the arguments of a planning problem and hand it to the planner for its criterion."""
 
-import numbers
 from typing import Any
 
 import numpy as np
@@ -9,19 +8,19 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.planners import average, discounted, finite_horizon, gain_bias
+from omdp_lib.models.planners import average, discounted, finite_horizon, gain_bias, total
 from omdp_lib.models.policies import as_policy
-from omdp_lib.models.solution import Solution, representable
+from omdp_lib.models.solution import GainOnly, Solution, representable
 
 
-def as_discount(discount: Any) -> float:
-    """Return the discount factor of a problem that has no horizon."""
-    if not (isinstance(discount, numbers.Real) and 0 <= float(discount) < 1):
+def as_discount(discount: Any) -> float | None:
+    """Return the discount factor of an occupancy measure."""
+    if discount is not None and validate.number("discount", discount, 0, 1) == 1:
         raise ValueError(
-            f"discount is {discount!r}, but without a horizon it must lie in [0, 1): "
-            "leave it out for the long-run average reward"
+            f"discount is {discount!r}, but an occupancy measure sums to 1 and needs one below 1: "
+            "solve and evaluate take discount=1, for the total reward until termination"
         )
-    return float(discount)
+    return None if discount is None else float(discount)
 
 
 def as_rewards(kernel: Kernel, r: ArrayLike, horizon: int | None = None) -> Array:
@@ -51,17 +50,22 @@ def plan(
     # The planners see rewards below 1 in size. Scaling by a power of two changes no digit.
     power = np.frexp(np.abs(r).max())[1]
     r = np.ldexp(r, -power)
+    gains = None
     if discount is None:
         bias = average.solve(kernel, r) if pi is None else gain_bias.evaluate(kernel, pi, r)
         pi, v, q, gains = bias.policy, bias.v, bias.q, np.ldexp(bias.gains, power)
+        if not gain_bias.bias_is_accurate(bias, r):
+            return GainOnly(pi, start, gains)
+    elif (b := validate.number("discount", discount, 0, 1)) == 1:
+        pi, v = total.solve(kernel, r) if pi is None else (pi, total.evaluate(kernel, pi, r))
+        q = r + kernel.expect(v)
     else:
-        b = as_discount(discount)
         pi, values = (
             discounted.solve(kernel, r, b)
             if pi is None
             else (pi, discounted.evaluate(kernel, pi, r, b))
         )
-        v, q, gains = values.level + values.v, values.level + values.q, None
+        v, q = values.level + values.v, values.level + values.q
     with np.errstate(over="ignore"):
         v, q = representable(np.ldexp(v, power)), representable(np.ldexp(q, power))
     return Solution(pi, v, q, start, gains)

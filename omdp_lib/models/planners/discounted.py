@@ -7,12 +7,15 @@ import numpy as np
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.core.weights import TIE
 from omdp_lib.models.chains import graph
-from omdp_lib.models.chains.absorbing import stopped
-from omdp_lib.models.chains.fundamental import Stopped
+from omdp_lib.models.chains.absorbing import discounting
 from omdp_lib.models.chains.series import relative_values
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.planners import choice
 from omdp_lib.models.solution import ConvergenceError
+
+FAR_SIGHTED = 1 - 1e-6
+"""The discount whose optimal policy the undiscounted planners begin with. It is nearly always
+optimal already, and its values cannot overflow on a poor policy along the way."""
 
 LOOKAHEAD = 8
 """The most batches of value iteration spent on choosing the first policy."""
@@ -37,13 +40,9 @@ class Values(NamedTuple):
     v: Array
     q: Array
     scale: Array
+    """The scale ``[x, a]`` of the rounding errors in q."""
     dear: bool
     """Whether they took a sparse factorisation, or something as slow."""
-
-
-def discounting(chain: Kernel, discount: float) -> Stopped:
-    """Return the chain that stops with probability ``1 - discount`` at every step."""
-    return stopped(discount * chain.matrix, np.full(chain.n_states, 1 - discount))
 
 
 def evaluate(
@@ -58,26 +57,31 @@ def evaluate(
     chain, r_pi = kernel.under(policy), choice.mean(policy, r)
     if (summed := relative_values(chain, r_pi, discount, guess)) is not None:
         rho, v = summed
+        size = np.abs(v) + 1e-3 * (np.abs(v).max() + np.abs(r_pi).max())
     else:
         totals = discounting(chain, discount).totals
         rho, v = 0.0, totals(r_pi)
         if np.abs(v).min() > 10 * np.ptp(v):
             rho = (1 - discount) * v[0]
             v = totals(r_pi - rho)
+        size = np.abs(v) + 1e-3 * np.minimum(totals(np.abs(r_pi - rho)), np.abs(v).max())
     q = r - rho + kernel.expect(discount * v)
-    # Rounding is local, except that a solver spreads a little of its error over all states.
-    size = np.abs(r_pi) + np.abs(v) + chain.matrix @ np.abs(v)
-    scale = choice.tie_scale(size + 1e-3 * size.max(), r_pi)
+    scale = choice.tie_scale(np.abs(r) + kernel.expect(discount * size), r_pi)
     dear = summed is None and chain.solve_cost() > SWEEPS * kernel.n_actions
     return Values(rho / (1 - discount), v, q, scale, dear)
 
 
 def solve(
-    kernel: Kernel, r: Array, discount: float, start: tuple[Array, Array] | None = None
+    kernel: Kernel,
+    r: Array,
+    discount: float,
+    start: tuple[Array, Array] | None = None,
+    exact: bool = True,
 ) -> tuple[Array, Values]:
     """Return the optimal policy ``[x, a]`` that shares evenly among ties, and its values.
 
     `start` is the result of `first_policy`, if the caller has it already.
+    If `exact`, ties that are too wide to vouch for are an error.
     """
     first, guess = start or first_policy(kernel, r, discount)
     count, due = 0, PATIENCE
@@ -97,7 +101,7 @@ def solve(
         return values
 
     _, values, best = choice.policy_iteration(first, evaluate_next, _best_actions)
-    if choice.blurred(best, values.scale[:, None], r):
+    if exact and choice.blurred(best, values.scale, r):
         raise ConvergenceError(choice.BLURRED)
     return choice.evenly(best), values
 
@@ -122,7 +126,7 @@ def first_policy(kernel: Kernel, r: Array, discount: float) -> tuple[Array, Arra
 
 
 def _best_actions(values: Values, tie: float) -> BoolArray:
-    return choice.near_best(values.q, tie * values.scale)
+    return choice.unbeaten(values.q, values.scale, tie)
 
 
 def _swept(kernel: Kernel, policy: Array, r: Array, discount: float, old: Values) -> Array:
@@ -133,7 +137,7 @@ def _swept(kernel: Kernel, policy: Array, r: Array, discount: float, old: Values
     r, q = np.asfortranarray(r - (1 - discount) * old.level), old.q
     for _ in range(SWEEPS):
         q = kernel.backup(r, discount * choice.across_actions(np.maximum, q))
-    best = choice.near_best(q, TIE * old.scale)
+    best = choice.unbeaten(q, old.scale, TIE)
     return np.where(((policy > 0) & ~best).any(1, keepdims=True), choice.evenly(best), policy)
 
 
@@ -146,8 +150,8 @@ def _shortcut(kernel: Kernel, policy: Array, r: Array, discount: float, old: Val
     """
     top = choice.across_actions(np.maximum, old.q)
     target = np.argmax(top - old.v)
-    trip = graph.head_for(kernel, np.arange(kernel.n_states) == target)
-    trip[target] = choice.evenly(choice.near_best(old.q[[target]], 0.0))
-    trip = np.where((old.v < top[target])[:, None], trip, policy)
-    new = evaluate(kernel, trip, r, discount)
-    return np.where((new.level - old.level + new.v > old.v)[:, None], trip, policy)
+    route = graph.head_for(kernel, np.arange(kernel.n_states) == target)
+    route[target] = choice.evenly(choice.near_best(old.q[[target]], 0.0))
+    route = np.where((old.v < top[target])[:, None], route, policy)
+    new = evaluate(kernel, route, r, discount)
+    return np.where((new.level - old.level + new.v > old.v)[:, None], route, policy)

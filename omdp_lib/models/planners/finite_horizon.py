@@ -17,7 +17,7 @@ def require_memory(kernel: Kernel, horizon: int) -> None:
     X, A = kernel.n_states, kernel.n_actions
     what = f"horizon is {horizon}, and a plan that long for {X} states and {A} actions"
     advice = "shorten the horizon, or use a discount or the average reward"
-    memory.require(min(horizon, 1e200) * X * (2.2 * A + 6), what, advice)
+    memory.require(min(horizon, 1e200) * X * (3.3 * A + 6), what, advice)
 
 
 def backward_induction(
@@ -70,13 +70,16 @@ class Plan(Solution):
     @cached_property
     def policy(self) -> Array:
         """Share evenly among the actions whose q is the largest up to rounding."""
-        floor = 1e-3 * np.abs(self.v[1:]).max(1)  # A value near 0 may be a cancellation.
         q = self._action_values()
-        top = q.max(1)
-        top -= TIE * (np.abs(top) + floor)
-        np.greater_equal(q, top[:, None], out=q)
-        if q.sum() > top.size:
-            q /= q.sum(1, keepdims=True)
+        top = q.max(1, keepdims=True)
+        # A value near 0 may be a cancellation, so the margin grows with the values that follow.
+        later = 1e-3 * np.abs(self.v[1:].T, order="C")
+        best = q >= top - TIE * (np.abs(top) + later.max(0))
+        if np.count_nonzero(best) > top.size:  # Only those that a best action leads to count.
+            size = self._problem[0].expect(later).max(1, keepdims=True, where=q == top, initial=0)
+            best = q >= top - TIE * (np.abs(top) + size)
+            return (best / best.sum(1, keepdims=True)).transpose(2, 0, 1)
+        q[:] = best
         return q.transpose(2, 0, 1)
 
     def __repr__(self) -> str:

@@ -4,12 +4,14 @@ The gain ``rho[x]`` and the bias ``h[x]`` solve ``rho = P rho`` and the Poisson 
 ``rho + h = r + P h``, and h averages to 0 in the long run from every state.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from omdp_lib.core.types import Array
-from omdp_lib.models.chains.series import relative_values
+from omdp_lib.models.chains.absorbing import absorbed_at
+from omdp_lib.models.chains.series import mixes_fast, relative_values
 from omdp_lib.models.chains.stationary import LongRun
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.planners import choice
@@ -23,33 +25,47 @@ class Values(NamedTuple):
     gains: Array
     v: Array
     q: Array
-
-
-def poisson(chain: Kernel, r: Array) -> tuple[Array, Array]:
-    """Return the gain ``[x]`` and the bias ``[x]`` of a chain with rewards ``r[x]``.
-
-    >>> poisson(Kernel(np.array([[0.0, 1.0], [1.0, 0.0]])), np.array([1.0, 0.0]))
-    (array([0.5, 0.5]), array([ 0.25, -0.25]))
-    """
-    if (summed := relative_values(chain, r, 1.0)) is not None:
-        return np.full(len(r), summed[0]), summed[1]
-    long_run = LongRun(chain)
-    rho = long_run.average(r)
-    h = long_run.until_home.totals(r - rho)
-    return rho, h - long_run.average(h)
+    gain_size: Array
+    """The long-run average of ``abs(r)``: the scale of each gain's rounding error."""
+    bias_size: Array
+    """The same for the bias, to which an error in the gain adds at every step."""
 
 
 def evaluate(kernel: Kernel, policy: Array, r: Array) -> Values:
-    """Return the values of ``policy[x, a]`` under the rewards ``r[x, a]``."""
-    return _values(kernel, policy, r, *poisson(kernel.under(policy), choice.mean(policy, r)))
+    """Return the values of ``policy[x, a]`` under the rewards ``r[x, a]``.
+
+    >>> evaluate(Kernel(np.eye(2)[::-1]), np.ones((2, 1)), np.array([[1.0], [0.0]])).v
+    array([ 0.25, -0.25])
+    """
+    chain, r_pi = kernel.under(policy), choice.mean(policy, r)
+    if mixes_fast(chain):
+        with suppress(ConvergenceError):
+            return evaluate_by_series(kernel, policy, r)
+    long_run = LongRun(chain)
+    # A reward that all states share has no bias, and would only add its rounding errors.
+    level = r_pi[long_run.references][np.abs(r_pi[long_run.references]).argmin()]
+    excess, spread = long_run.average(r_pi - level), long_run.average(np.abs(r_pi - level))
+    totals = absorbed_at(chain, long_run.references).totals
+    h, size = totals(r_pi - level - excess), totals(np.abs(r_pi - level) + spread)
+    rho, h = long_run.average(r_pi), h - long_run.average(h)
+    q = r - rho[:, None] + kernel.expect(h)
+    return Values(policy, rho, h, q, long_run.average(np.abs(r_pi)), size + long_run.average(size))
 
 
-def evaluate_if_brisk(kernel: Kernel, policy: Array, r: Array) -> Values:
-    """Do as `evaluate` if the chain mixes fast, and otherwise raise a `ConvergenceError`."""
-    if (summed := relative_values(kernel.under(policy), choice.mean(policy, r), 1.0)) is None:
+def evaluate_by_series(kernel: Kernel, policy: Array, r: Array) -> Values:
+    """Do as `evaluate`, or raise a `ConvergenceError`. The bias holds if the chain `mixes_fast`."""
+    r_pi = choice.mean(policy, r)
+    if (summed := relative_values(kernel.under(policy), r_pi, 1.0)) is None:
         raise ConvergenceError("the series for the bias did not converge: the chain mixes slowly")
-    return _values(kernel, policy, r, np.full(len(r), summed[0]), summed[1])
+    rho, h = summed
+    size = np.full(len(h), np.abs(h).max() + np.abs(r_pi).max())
+    return Values(policy, np.full(len(h), rho), h, r - rho + kernel.expect(h), size, size)
 
 
-def _values(kernel: Kernel, policy: Array, r: Array, rho: Array, h: Array) -> Values:
-    return Values(policy, rho, h, r - rho[:, None] + kernel.expect(h))
+def bias_is_accurate(values: Values, r: Array) -> bool:
+    """Tell whether the bias has six digits, beside the larger of itself and the rewards.
+
+    It has none if the chain seldom moves between two parts whose gains agree to rounding.
+    """
+    largest = np.abs(values.v).max() + np.abs(r[values.policy > 0]).max()
+    return bool(np.finfo(float).eps * values.bias_size.max() <= choice.WIDEST_TIE * largest)

@@ -1,4 +1,4 @@
-"""The constants of an MDP that are expected travel times: the diameter and alpha."""
+"""The constants of an MDP that are expected hitting times: the diameter and alpha."""
 
 import math
 
@@ -6,16 +6,15 @@ import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.models.chains import graph
-from omdp_lib.models.chains.absorbing import stopped_at
 from omdp_lib.models.kernel import Kernel
-from omdp_lib.models.planners import choice
+from omdp_lib.models.planners import choice, total
 
 MAX_STATES = 500
 """Both constants take a planning problem for each state, so the work grows as X^4."""
 
 
 def diameter(kernel: Kernel) -> float:
-    """Return the longest expected trip between two states, each by its fastest policy.
+    """Return the longest expected hitting time between two states, each by its fastest policy.
 
     >>> diameter(Kernel(np.array([[0.75, 0.25], [0.5, 0.5]])))
     4.0
@@ -24,7 +23,7 @@ def diameter(kernel: Kernel) -> float:
         return math.inf
     kernel = _small(kernel, "diameter")
     targets = np.eye(kernel.n_states, dtype=bool)
-    return max(float(_trip(kernel, y, fastest=True)[~y].max(initial=0)) for y in targets)
+    return max(float(_hitting_times(kernel, y, fastest=True).max()) for y in targets)
 
 
 def alpha(kernel: Kernel) -> float:
@@ -44,29 +43,22 @@ def alpha(kernel: Kernel) -> float:
     kernel = _small(kernel, "alpha")
     if any(graph.avoidable(kernel, x) for x in range(X)):
         return 0.0
-    return 1 / max(float(_trip(kernel, y, fastest=False)[y][0]) for y in np.eye(X, dtype=bool))
+    targets = np.eye(X, dtype=bool)
+    away = (kernel.expect(_hitting_times(kernel, y, fastest=False))[y].max() for y in targets)
+    return 1 / (1 + float(max(away)))
 
 
-def _trip(kernel: Kernel, target: BoolArray, fastest: bool) -> Array:
-    """Return the least, or the greatest, expected time ``[x]`` until the next visit to `target`."""
-    sign = -1 if fastest else 1
-
-    def evaluate(policy: Array) -> Array:
-        return 1 + kernel.expect(
-            stopped_at(kernel.under(policy), target).totals(np.ones(len(policy)))
-        )
-
-    def best_actions(times: Array, tie: float) -> BoolArray:
-        return choice.near_best(sign * times, tie * times.min(1))
-
+def _hitting_times(kernel: Kernel, target: BoolArray, fastest: bool) -> Array:
+    """Return the least, or the greatest, expected time ``[x]`` to reach `target`."""
     if fastest:
         first = graph.head_for(kernel, target)
     else:
-        first = choice.evenly(
-            choice.near_best(kernel.expect(graph.any_action(kernel).hops(target)), 0)
-        )
-    policy, times, _ = choice.policy_iteration(first, evaluate, best_actions)
-    return choice.mean(policy, times)
+        hops = kernel.expect(graph.any_action(kernel).hops(target))
+        first = choice.evenly(choice.near_best(hops, 0))
+    options = np.column_stack([np.tile(~target[:, None], kernel.n_actions), target])
+    policy = np.column_stack([first, target]) * options
+    steps = np.full(first.shape, -1.0 if fastest else 1.0)
+    return total.improve(kernel, steps, policy, options)[1].size
 
 
 def _communicating(kernel: Kernel) -> bool:

@@ -22,8 +22,8 @@ SPARSE_ITERATIONS = 5000
 RESIDUAL = 1e-14
 """An iteration has settled when it moves by this much, relative to its size."""
 
-LONGEST_MEMORY = 1e12
-"""Values this many times the rewards mean that a chain has fallen apart, as far as floats tell."""
+LONGEST_MEMORY = 1e9
+"""A chain that remembers its start for longer than this leaves LU too few digits."""
 
 IMPROVEMENT = 1e-11
 """Policy iteration ignores gains this small, relative to the action values."""
@@ -55,7 +55,7 @@ class PoissonSolver:
 
     def __init__(self, mdp: MDP) -> None:
         self.mdp, self.X = mdp, mdp.n_states
-        self.mixes = mdp.kappa < 1
+        self.mixes = mdp.kappa < 1 - 10 / LONGEST_MEMORY
         self.iterations = self.X // 2 if isinstance(mdp.P, np.ndarray) else SPARSE_ITERATIONS
 
     def evaluate(self, policy: Array, r: Array) -> Evaluation:
