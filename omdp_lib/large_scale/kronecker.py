@@ -71,14 +71,19 @@ class KroneckerMDP:
 
     def evaluate(self, policy: Array, tolerance: float) -> Bracket:
         """Bracket the average cost of ``policy[a, i, j]``, from whichever state it starts."""
+        gains = self._poisson(policy, self.cost, tolerance)[1]
+        return Bracket(float(gains.min()), float(gains.max()))
+
+    def _poisson(self, policy: Array, cost: Array, tolerance: float) -> tuple[Array, Array]:
+        """Return an h for which ``cost + P h - h`` is constant within `tolerance`, and that."""
         apply, guess = self._system(policy)
-        h, residual = np.zeros_like(self.cost), self.cost
+        h, residual = np.zeros_like(cost), cost
         for _ in range(ROUNDS):
             h += _correction(apply, guess, residual, tolerance / 4 / np.ptp(residual))
-            residual = self.cost - apply(h)
+            residual = cost - apply(h)
             gains = residual + h[0, 0]
             if np.ptp(gains) <= tolerance:
-                return Bracket(float(gains.min()), float(gains.max()))
+                return h, gains
         raise _stuck(gains, tolerance)
 
     def optimise(self, policy: Array, tolerance: float) -> Bracket:
@@ -94,18 +99,37 @@ class KroneckerMDP:
             policy = np.equal.outer(np.arange(len(ahead)), ahead.argmin(0))
         raise _stuck(gains, tolerance)
 
-    def stationary(self, policy: Array, tolerance: float = 1e-9) -> Array:
-        """Return a law ``[i, j]`` that one step moves by at most about `tolerance` in sum."""
+    def stationary(self, policy: Array, tolerance: float = 1e-6) -> Array:
+        """Return the stationary distribution ``[i, j]``, within `tolerance` in total variation.
+
+        That distance is at most the sum of the residuals times the longest time to hit one state.
+        """
         apply, guess = self._system(policy, transpose=True)
         corner, mu = np.zeros((2, *self.cost.shape))
         corner[0, 0] = 1
+        goal, time = tolerance / 1000, None
         for _ in range(ROUNDS):
             residual = corner - apply(mu)
-            error = np.abs(residual).sum()
-            if error <= tolerance:
+            error = 2 * np.abs(residual).sum()
+            if error <= goal and time is None:
+                time = self._hitting_time(policy, mu)
+                goal = tolerance / time
+            if error <= goal:
                 return np.abs(mu) / np.abs(mu).sum()
-            mu += _correction(apply, guess, residual, tolerance / 10 / error)
-        raise ConvergenceError(f"no stationary law was found: one step still moves {error:.3g}")
+            mu += _correction(apply, guess, residual, goal / 10 / error)
+        raise ConvergenceError(
+            f"no stationary distribution was found: one step still moves {error:.3g}, "
+            f"and the chain mixes so slowly that it must move under {goal:.3g}"
+        )
+
+    def _hitting_time(self, policy: Array, mu: Array) -> float:
+        """Bound the expected time from any state to the one that `mu` weighs most."""
+        target = np.zeros_like(mu)
+        target.flat[mu.argmax()] = 1
+        h, gains = self._poisson(policy, target, mu.max() / 2)
+        if gains.min() <= 0:
+            raise _stuck(gains, mu.max() / 2)
+        return float(np.ptp(h) / gains.min())  # Until then, h rises by `gains` a step.
 
     def _system(self, policy: Array, transpose: bool = False) -> tuple[Map, Map]:
         """Return the map ``h -> h - P h + h[0, 0]``, or its transpose, and a rough inverse.

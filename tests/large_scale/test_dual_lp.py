@@ -97,6 +97,25 @@ def test_the_primal_program_is_best_where_it_is_told_to_be():
         np.testing.assert_allclose(fit.v(x), v, atol=1e-9)
 
 
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e25])
+@pytest.mark.parametrize("penalty", [1, 1e12])
+def test_the_primal_program_is_exact_in_any_units(unit, penalty):
+    model, _, P, _ = small_problem(2)
+    cost, x = unit * np.random.default_rng(0).random((6, 2)), np.arange(6)
+    cost[0, 0] *= penalty
+    basis = np.diag(10.0 ** np.arange(-15, 15, 5))
+    fit = ls.primal_lp(model, lambda x: cost[x], lambda x: basis[x], x, discount=0.9)
+    np.testing.assert_allclose(fit.v(x), -om.MDP(P).solve(-cost, discount=0.9).v, rtol=1e-9)
+
+
+def test_a_primal_program_that_loses_a_tiny_probability_is_refused():
+    """The true value of state 0 is about 2e3, nearly all of it from the rare move."""
+    model, x = ls.Listed(om.MDP([[[1, 1e-12, 0]], [[0, 1, 0]], [[0, 0, 1]]])), np.arange(3)
+    cost = np.array([1, 1e15, 1])
+    with pytest.raises(om.ConvergenceError, match="fails the conditions of optimality"):
+        ls.primal_lp(model, lambda x: cost[x], lambda x: np.eye(3)[x], x, [1, 0, 0], 0.5)
+
+
 def test_projection_is_the_nearest_point():
     for theta in np.random.default_rng(0).normal(size=(5, 3)):
         limits = [

@@ -4,9 +4,12 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import omdp_lib as om
 from omdp_lib.large_scale import QueueNetwork, threshold
+from omdp_lib.large_scale.kronecker import KroneckerMDP
+from omdp_lib.models.solution import ConvergenceError
 
 RULES = ["literal", "guarded"]
 
@@ -61,6 +64,15 @@ def test_matrix_free_work_agrees_with_the_general_planner():
     omega = network.mdp.occupancy(policy)
     assert network.average_cost(policy) == pytest.approx(-(omega * r).sum(), abs=1e-4)
     np.testing.assert_allclose(network.occupancy(policy), omega, atol=1e-7)
+
+
+def test_a_small_residual_is_not_taken_for_a_stationary_distribution():
+    """The first half flips so seldom that any split of its mass all but stands still."""
+    rare = sparse.csr_array([[1 - 1e-13, 1e-13], [3e-13, 1 - 3e-13]])
+    quick = sparse.csr_array(np.full((2, 2), 0.5))
+    solver = KroneckerMDP([rare], [quick], np.zeros((2, 2)), [np.ones((2, 1))] * 2)
+    with pytest.raises(ConvergenceError):
+        solver.stationary(np.ones((1, 2, 2)))
 
 
 def test_remembered_costs_belong_to_their_own_network():
