@@ -39,8 +39,7 @@ def imported_parts(path):
 def test_no_modules_import_each_other_in_a_circle():
     modules = {
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-        for part in ("view", "models", "large_scale", "interop")
-        for path in (PACKAGE / part).rglob("*.py")
+        for path in PACKAGE.rglob("*.py")
     }
     imports = {
         module: {
