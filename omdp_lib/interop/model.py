@@ -12,6 +12,7 @@ from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious
 from omdp_lib.game.settings.continuing import MAX_ENUMERATED, Continuing
 from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.interop.comparator import Bracketed
 from omdp_lib.interop.scale import RewardScale
 from omdp_lib.interop.tables import as_csr, stored
 from omdp_lib.interop.unrolled import Unrolled
@@ -70,8 +71,9 @@ class Model:
     def solve(self, discount: float | None = None, horizon: int | None = None) -> Solution:
         """Plan in the source's units, with feasible actions only.
 
-        `discount` is by default the source's. With neither a discount nor a horizon, the aim is
-        the long-run average reward of `restarting`. The solution's `value` and `gain` average
+        `discount` is by default the source's. With ``discount=1`` and no horizon, the aim is the
+        total reward of an episode, as in `MDP.solve`. With neither a discount nor a horizon, it
+        is the long-run average reward of `restarting`. The solution's `value` and `gain` average
         over a random start.
         """
         discount = self.discount if discount is None else discount
@@ -128,15 +130,15 @@ class Model:
     def continuing(self, T: int, feedback: str = "full", transitions: str = "known") -> Continuing:
         """Return `T` steps of `restarting` with its `unit_rewards`, undiscounted.
 
-        The walk begins in ``mdp.start``. If there are too many policies to follow, the comparator
-        is one with the best long-run average reward.
+        The walk begins in ``mdp.start``. If there are too many policies to follow, the result has
+        a ``bracket`` around the regret.
         """
         model = self.restarting
-        rewards, policies = _steady(model.unit_rewards, T), None
+        rewards = _steady(model.unit_rewards, T)
         X, A = rewards.shape
         if A**X * X * A > MAX_ENUMERATED:
-            policies = [model.mdp.solve(model.unit_rewards).policy.argmax(1)]
-        return Continuing(model.mdp, rewards, feedback, transitions, policies)
+            return Bracketed(model.mdp, model.unit_rewards, rewards, feedback, transitions)
+        return Continuing(model.mdp, rewards, feedback, transitions)
 
     def __repr__(self) -> str:
         X, A = self.rewards.shape

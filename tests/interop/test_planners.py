@@ -133,3 +133,16 @@ def test_equal_rewards_have_an_invertible_scale(reward):
 def test_the_scale_never_clips():
     with pytest.raises(ValueError, match=r"rewards\[1\] is 3.0"):
         RewardScale(-1, 2).to_unit([0, 3])
+
+
+def test_a_policy_that_wins_in_the_short_run_stays_inside_the_bracket():
+    """Action 0 pays 0.5 and stays. Action 1 pays nothing on the long way to a reward of 1."""
+    X = 20
+    P, R = [np.eye(X), np.eye(X)[np.minimum(np.arange(X) + 1, X - 1)]], np.zeros((X, 2))
+    R[:, 0], R[-1] = 0.5, 1
+    result = om.run(om.Fixed([[1, 0]] * X), from_mdptoolbox(P, R).continuing(60))
+    low, high = (end[:, 0] for end in result.bracket)
+    walking, staying = np.maximum(result.t - (X - 1), 0), result.t / 2
+    np.testing.assert_allclose(low, walking - staying)
+    np.testing.assert_allclose(high, np.maximum(walking - staying, 0), atol=1e-12)
+    assert result.regret.min() >= 0

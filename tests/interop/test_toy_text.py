@@ -85,7 +85,10 @@ def test_the_gain_is_earned_with_restarts(case):
     assert_mean(rewards.reshape(20, -1).mean(1), best.gain)
 
     result = om.run(om.Fixed(np.eye(model.mdp.n_actions)[actions]), model.continuing(1500))
-    assert result.final_regret[0] == pytest.approx(0, abs=1e-6)
+    low, high = result.bracket
+    assert low[-1, 0] == pytest.approx(0, abs=1e-6)
+    planned = model.restarting.mdp.solve(model.restarting.unit_rewards, horizon=1500).value
+    assert high[-1, 0] + result.reward[-1, 0] == pytest.approx(planned, rel=1e-11)
     assert model.scale.to_source(result.reward[-1, 0] / 1500) == pytest.approx(best.gain, abs=0.01)
 
 
@@ -93,6 +96,25 @@ def test_known_optima():
     lake = from_gymnasium("FrozenLake-v1")
     assert round(lake.solve(horizon=lake.time_limit).value, 2) == 0.74  # Gymnasium's registry
     assert from_gymnasium("CliffWalking-v1").solve(horizon=50).value == -13  # up, 11 right, down
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "value", "most_steps"),
+    [
+        ("CliffWalking-v1", {}, -13, 13),
+        ("FrozenLake-v1", {"is_slippery": False}, 1, 6),
+        ("FrozenLake-v1", {}, 14 / 17, None),
+        ("FrozenLake-v1", {"map_name": "8x8"}, 1, None),
+        ("Taxi-v4", {}, 7.93, 18),
+    ],
+)
+def test_the_total_reward_of_an_episode(name, options, value, most_steps):
+    model = from_gymnasium(gymnasium.make(name, **options))
+    best = model.solve(discount=1)
+    assert best.value == pytest.approx(value)
+    for policy in best.policy, best.policy.argmax(1):
+        earned = model.mdp.evaluate(policy, model.rewards, horizon=most_steps or 5000)
+        assert model.initial @ earned.v[0] == pytest.approx(value)
 
 
 def test_termination_belongs_to_the_step_and_not_to_the_state():
