@@ -4,6 +4,7 @@ The book's instances tend to make action 0 the best, which flatters a learner th
 by `argmax`. These move the best action about.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -17,20 +18,28 @@ from omdp_lib.models.layered import LayeredMDP
 def shuffled(rewards: Oblivious) -> Oblivious:
     """Return ``rewards[t, a]`` with the actions in an order that is drawn anew for each run."""
 
-    def start(rng: np.random.Generator, runs: int) -> Blocks:
-        order = rng.random((*rewards.shape, runs)).argsort(0)
-        block = rewards.start(rng, runs)
-        return lambda t: np.asarray(block(t))[:, order, np.arange(runs)]
+    def start(source: Oblivious, rng: np.random.Generator, runs: int) -> Blocks:
+        order = rng.random((*source.shape, runs)).argsort(0)
+        block = source.start(rng, runs)
+        return lambda t: np.take_along_axis(np.asarray(block(t)), order[None], axis=1)
 
-    return Oblivious(start, rewards.T, rewards.shape, rewards.stochastic)
+    return _derived(start, rewards, rewards.shape, rewards.stochastic)
+
+
+def _derived(
+    start: Callable[..., Blocks], source: Oblivious, shape: tuple[int, ...], stochastic: bool
+) -> Oblivious:
+    """Return the adversary that `start` makes of `source`, with its means made in the same way."""
+    means = None if source.means is None else partial(start, source.means)
+    return Oblivious(partial(start, source), source.T, shape, stochastic, means=means)
 
 
 def mirrored(mdp: LayeredMDP, rewards: Oblivious) -> tuple[LayeredMDP, Oblivious]:
     """Return the same problem with the actions in reverse order in layers 0, 2, 4, ..."""
     flipped = np.concatenate([[k % 2 == 0] * len(P) for k, P in enumerate(mdp.P)])
 
-    def start(rng: np.random.Generator, runs: int) -> Blocks:
-        block = rewards.start(rng, runs)
+    def start(source: Oblivious, rng: np.random.Generator, runs: int) -> Blocks:
+        block = source.start(rng, runs)
 
         def turned(t: IntArray) -> Array:
             r = np.asarray(block(t))
@@ -39,7 +48,7 @@ def mirrored(mdp: LayeredMDP, rewards: Oblivious) -> tuple[LayeredMDP, Oblivious
         return turned
 
     P = [P if k % 2 else P[:, ::-1] for k, P in enumerate(mdp.P)]
-    return LayeredMDP(P), Oblivious(start, rewards.T, rewards.shape, rewards.stochastic)
+    return LayeredMDP(P), _derived(start, rewards, rewards.shape, rewards.stochastic)
 
 
 def hidden_corridor(T: int) -> tuple[LayeredMDP, Oblivious]:
@@ -47,8 +56,8 @@ def hidden_corridor(T: int) -> tuple[LayeredMDP, Oblivious]:
     mdp, _ = instances.episodic_lower_bound(max(T, 2), L=3)
     arms = instances.bandit_lower_bound(T, 4)
 
-    def start(rng: np.random.Generator, runs: int) -> Blocks:
-        tosses = arms.start(rng, runs)
+    def start(source: Oblivious, rng: np.random.Generator, runs: int) -> Blocks:
+        tosses = source.start(rng, runs)
 
         def block(t: IntArray) -> Array:
             paid = np.reshape(tosses(t), (len(t), 2, 2, runs))
@@ -56,7 +65,7 @@ def hidden_corridor(T: int) -> tuple[LayeredMDP, Oblivious]:
 
         return block
 
-    return mdp, Oblivious(start, T, (5, 2))
+    return mdp, _derived(start, arms, (5, 2), False)
 
 
 def fair_coins(T: int, shape: tuple[int, ...]) -> Oblivious:

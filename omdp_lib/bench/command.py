@@ -18,6 +18,7 @@ from omdp_lib.bench.sweeps.entries import entries
 from omdp_lib.bench.sweeps.suite_choice import choose_suites
 from omdp_lib.bench.sweeps.sweep import BASELINES, sweep
 from omdp_lib.bench.userfile import find_learners, load_file
+from omdp_lib.game.engine.loop import BACKENDS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         return options.action(options)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         print(f"omdp: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -57,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--switches", type=int, default=3, help="of the switching comparator (%(default)s)")
     add("--baselines", choices=BASELINES, default="all", help="(%(default)s)")
     add("--jobs", type=int, default=1, help="workers, or -1 for all cores (%(default)s)")
+    add("--backend", choices=BACKENDS, default="numpy", help="jax compiles (%(default)s)")
     add("--out", type=Path, help="for kept work and numbered reports (default: bench-FILE)")
 
     show = commands.add_parser("show", help="print a saved report or comparison")
@@ -120,6 +122,7 @@ def _bench(options: argparse.Namespace) -> int:
             tuning_runs=options.tuning_runs,
             n_jobs=options.jobs,
             folder=out / "work",
+            backend=options.backend,
         )
     report.notes[:0] = notes
     folder = _new_folder(out)

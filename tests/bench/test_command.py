@@ -151,6 +151,14 @@ def test_a_failed_export_never_hides_the_last_good_report(bench, capsys, monkeyp
     assert "Greedy" in capsys.readouterr().out
 
 
+def test_the_back_end_reaches_the_sweep_and_its_absence_is_named(bench, capsys, monkeypatch):
+    assert bench("--backend", "jax", "--learner", "Hedge", "--horizons", "10") == 0
+    assert saved().settings["backend"] == "jax"
+    monkeypatch.setitem(sys.modules, "jax", None)
+    assert bench("--backend", "jax") == 2
+    assert "pip install jax" in capsys.readouterr().err
+
+
 def test_a_late_crash_keeps_the_rest_and_sets_the_exit_code(bench, capsys):
     assert bench(text=FILE.replace("+ observation.rewards", "+ 1 / (observation.t < 30)")) == 1
     said = " ".join(capsys.readouterr().out.split())

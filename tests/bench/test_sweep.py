@@ -31,7 +31,7 @@ class Tiring(Greedy):
             raise KeyError("tired")
 
 
-@pytest.mark.parametrize("name", ["coins", "adaptive"])
+@pytest.mark.parametrize("name", ["coins", "lower bound", "piecewise", "adaptive"])
 def test_each_number_is_what_run_gives_for_the_saved_seed(name):
     report = sweep(Greedy, f"experts/{name}", switches=2)
     (instance,) = [one for one in om.bench.SUITES["experts-v1"].instances if one.name == name]
@@ -42,6 +42,33 @@ def test_each_number_is_what_run_gives_for_the_saved_seed(name):
         assert (cell.values["realised_regret"] == result.realised_regret[-1]).all()
         best = om.best_switching(result.history["rewards"], 2).totals[-1]
         assert cell.values["switching_regret"] == pytest.approx(best - result.reward[-1])
+
+
+def test_pseudo_regret_is_the_gap_times_the_plays_of_worse_arms():
+    arms = om.bench.Instance("arms", lambda T: om.Experts(om.instances.iid(T, [0.5, 0.4])))
+    report = sweep(om.Fixed([0, 1]), [arms, "bandits/alternating"], horizons=[100])
+    assert report.cell("own/arms", "Fixed", 100).values["pseudo_regret"] == pytest.approx([10] * 6)
+    uniform = report.summary("pseudo_regret").query("learner == 'Uniform'").set_index("instance")
+    assert uniform["mean"]["own/arms"] == pytest.approx(5)
+    assert uniform.note["bandits-v1/alternating"] == "no declared means"
+    with pytest.raises(ValueError, match="declares its means"):
+        report.chart("bandits-v1", "pseudo_regret")
+    assert report.table("arms", "pseudo_regret").rows[0][1] == "10.0"
+
+
+@pytest.mark.parametrize("suite", ["bandits-v1", "episodic-bandit-known-v1"])
+def test_the_suites_means_are_the_means_of_their_rewards(suite):
+    adversaries = [one.at(400).adversary for one in om.bench.SUITES[suite].instances]
+    declared = [one for one in adversaries if getattr(one, "means", None)]
+    assert len(declared) >= 2
+    for adversary in declared:
+        rewards, means = (
+            one.blocks(np.random.default_rng(0), 200)(0, 400)
+            for one in (adversary, adversary.means)
+        )
+        # Means in another order than the rewards would leave errors that go with the means.
+        products = (rewards - means) * (means - means.mean())
+        assert abs(products.sum()) <= 4 * np.sqrt((products**2).sum())
 
 
 def test_learners_meet_the_same_rewards():
@@ -195,6 +222,7 @@ def unseeded(T):
         (Greedy, {"runs": 1}, "runs is 1"),
         (Greedy, {"runs": 10**13}, "GiB"),
         (Greedy, {"n_jobs": 0}, "n_jobs"),
+        (Greedy, {"backend": "torch"}, "backend is 'torch'"),
     ],
 )
 def test_what_cannot_give_sound_numbers_is_refused(learner, options, message):

@@ -12,13 +12,21 @@ KIND = "sweep"
 METRICS = {
     "regret": "Expected regret",
     "realised_regret": "Realised regret",
+    "pseudo_regret": "Pseudo-regret",
     "switching_regret": "Switching regret",
 }
 
-NOT_OFFERED = (
-    "there is a switching comparator only if switches is set, and only for experts, bandits and "
-    "episodic problems with few policies"
-)
+SLACKS = {"regret": "slack", "realised_regret": "slack", "pseudo_regret": "pseudo_slack"}
+"""For each metric whose comparator may be a bracket, the values that hold its width."""
+
+NOT_OFFERED = {
+    "pseudo_regret": "there is a pseudo-regret only if the adversary declares its means",
+    "switching_regret": "there is a switching comparator only if switches is set, and only for "
+    "experts, bandits and episodic problems with few policies",
+}
+
+NOT_COMPILED = "not compiled"
+"""How the reason begins for a game that the compiler declined."""
 
 
 @dataclass(eq=False)
@@ -28,12 +36,12 @@ class Cell:
     Attributes
     ----------
     values
-        Arrays ``[run]``: each of `METRICS` that is offered; ``"slack"``, by how much the regret
-        may be overstated where the comparator is bracketed; and ``"seconds"`` of processor time.
+        Arrays ``[run]``: each of `METRICS` that is offered; its `SLACKS`, by how much it may be
+        overstated where the comparator is bracketed; and ``"seconds"`` of processor time.
     seeds, tuning_seeds
         The seed of each batch, as `run` takes it.
     reason, misfit
-        Why there are no values, and whether that is because the learner declined the problem.
+        Why there are no values, and whether the learner or the compiler declined the game.
         Beside values, `reason` is the error of a point that failed in the tuning.
     tried, choice, edges
         For a tuned learner: each point's mean regret on the tuning seeds (None if it failed), the
@@ -54,7 +62,7 @@ class Cell:
 
     def bracketed(self, metric: str) -> bool:
         """Tell whether `metric` is only the high end of a bracket."""
-        return metric != "switching_regret" and bool(self.values["slack"].max() > 1e-9)
+        return metric in SLACKS and bool(self.values[SLACKS[metric]].max() > 1e-9)
 
     @property
     def seconds_per_round(self) -> float:
@@ -132,7 +140,7 @@ class Cells:
         validate.one_of("metric", metric, METRICS)
         names = set(self.problems if instances is None else instances)
         if not any(metric in cell.values for cell in self.cells if cell.instance in names):
-            raise ValueError(f"metric is {metric!r}, but {NOT_OFFERED}")
+            raise ValueError(f"metric is {metric!r}, but {NOT_OFFERED[metric]}")
 
     def save(self, path: archive.File, overwrite: bool = False) -> None:
         """Save every run with the settings, seeds and versions, without pickle. See `load`."""

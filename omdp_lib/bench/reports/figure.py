@@ -8,7 +8,7 @@ import numpy as np
 
 from omdp_lib.bench.reports import statistics
 from omdp_lib.bench.reports.cells import METRICS, Cells
-from omdp_lib.bench.reports.layouts import short, title
+from omdp_lib.bench.reports.layouts import short, title, uncompiled
 from omdp_lib.core import validate
 from omdp_lib.game.results import styles
 from omdp_lib.view.chart import Chart
@@ -30,6 +30,7 @@ def chart(report: Cells, name: str | None, metric: str, learners: Iterable[str] 
         f"{title(report, metric)}. Each point is the mean of {report.settings['runs']} runs of a "
         "separate game, and bands or bars are 95% intervals."
     )
+    caption += uncompiled(report, list(curves))
     if learners is None:
         rivals = [n for n in present if n not in report.own]
         best = sorted(rivals, key=lambda n: _rank(n, curves))[:RIVALS]
@@ -54,7 +55,9 @@ def chart(report: Cells, name: str | None, metric: str, learners: Iterable[str] 
         # The user's own come last, and so lie on top.
         drawn = {n: lines[n] for n in sorted(shown, key=report.own.__contains__) if n in lines}
         upper = any(
-            c.values and c.bracketed(metric) for n in drawn for c in report.series(instance, n)
+            metric in c.values and c.bracketed(metric)
+            for n in drawn
+            for c in report.series(instance, n)
         )
         positive = all((low > 0).all() for _, _, low, _ in drawn.values())
         ylabel = METRICS[metric] + " (at most)" * upper

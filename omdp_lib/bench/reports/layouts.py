@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from omdp_lib.bench.reports import rows, statistics
-from omdp_lib.bench.reports.cells import METRICS, Cell, Cells
+from omdp_lib.bench.reports.cells import METRICS, NOT_COMPILED, Cell, Cells
 from omdp_lib.bench.reports.statistics import BENT, SKEWED, Estimate
 from omdp_lib.bench.reports.table import Bold, Table
 
@@ -32,6 +32,13 @@ def title(report: Cells, metric: str) -> str:
     if metric == "switching_regret":
         return f"Expected regret against the best sequence with at most {_switches(report)}"
     return f"{METRICS[metric]} against the best fixed choice"
+
+
+def uncompiled(report: Cells, instances: list[str]) -> str:
+    """Return a caption's sentence on who is missing from these instances for want of compiling."""
+    cells = (c for c in report.cells if c.instance in instances and not c.values)
+    names = dict.fromkeys(c.learner for c in cells if c.reason.startswith(NOT_COMPILED))
+    return f" Left out where they cannot be compiled: {', '.join(names)}." if names else ""
 
 
 def _switches(report: Cells) -> str:
@@ -76,6 +83,7 @@ def table(report: Cells, name: str | None, metric: str, T: int | None) -> Table:
             caption += f" On {', '.join(fixed)}, those runs had the same rewards as these."
     if any(report.problems[one]["adaptive"] for one in instances):
         caption += " An adaptive adversary gives each learner rewards of its own."
+    caption += uncompiled(report, instances)
     shown = "".join(text for column in columns.values() for text in column)
     caption = " ".join([caption, *(words for mark, words in _MARKS.items() if mark in shown)])
     body = list(zip(names, *columns.values(), strict=True))
@@ -123,7 +131,8 @@ def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, l
         )
     micros = [1e6 * cell.seconds_per_round if cell.values else None for cell in cells]
     columns["µs"] = [NONE if one is None else f"{float(f'{one:.2g}'):g}" for one in micros]
-    words.append("µs: processor time per round and run, the engine's included.")
+    compiling = " and JAX's compiling" * (report.settings.get("backend") == "jax")
+    words.append(f"µs: processor time per round and run, the engine's{compiling} included.")
     return columns, " ".join(words)
 
 
@@ -190,16 +199,17 @@ def overview(report: Cells) -> str:
 
 
 def _misfits(report: Cells) -> list[str]:
-    """Say who is left out of what, with the first of each learner's reasons."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    """Say who is left out of what, with the first sentence of the reason."""
+    places: dict[tuple[str, str], dict[str, None]] = {}
     for name in report.learners:
-        cells = [cell for cell in report.cells if cell.learner == name and cell.misfit]
-        if cells:
-            places = dict.fromkeys(cell.instance for cell in cells)
-            whole = [suite for suite, names in report.suites.items() if places.keys() >= set(names)]
-            where = ", ".join(whole + [p for p in places if p.partition("/")[0] not in whole])
-            reason = cells[0].reason.removeprefix(name).lstrip(": ").partition(". ")[0]
-            groups.setdefault((where, reason), []).append(name)
+        for cell in (cell for cell in report.cells if cell.learner == name and cell.misfit):
+            why = cell.reason.removeprefix(name).lstrip(": ").partition(". ")[0]
+            places.setdefault((name, why), {})[cell.instance] = None
+    groups: dict[tuple[str, str], list[str]] = {}
+    for (name, why), left in places.items():
+        whole = [suite for suite, names in report.suites.items() if left.keys() >= set(names)]
+        where = ", ".join(whole + [p for p in left if p.partition("/")[0] not in whole])
+        groups.setdefault((where, why), []).append(name)
     return [
         f"Left out of {where}: {', '.join(who)} ({why})." for (where, why), who in groups.items()
     ]

@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 class Report(Cells):
     """The runs of a sweep. Printing it gives a table for each suite.
 
-    A `metric` is ``"regret"``, which averages over the engine's draws, ``"realised_regret"``
-    or ``"switching_regret"``. Intervals are 95% intervals, each taken alone. In a DataFrame,
-    a number that cannot be given is missing, and the column ``note`` says why.
+    A `metric` is ``"regret"``, which averages over the engine's draws, ``"realised_regret"``,
+    ``"pseudo_regret"`` or ``"switching_regret"``. Intervals are 95% intervals, each taken alone.
+    In a DataFrame, a number that cannot be given is missing, and the column ``note`` says why.
 
     Attributes
     ----------
     settings
-        The runs, seed, switches and tuning runs; the `versions` that computed the numbers; and
-        how many batches were ``played`` and ``reused``.
+        The runs, seed, switches, tuning runs and back end; the `versions` that computed the
+        numbers; and how many batches were ``played`` and ``reused``.
     learners, problems
         By name, each learner's parameters and fingerprint, and each instance's setting.
     cells

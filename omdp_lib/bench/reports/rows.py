@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from omdp_lib.bench.reports import statistics
-from omdp_lib.bench.reports.cells import METRICS, Cell, Cells
+from omdp_lib.bench.reports.cells import METRICS, SLACKS, Cell, Cells
 from omdp_lib.bench.reports.statistics import Estimate
 from omdp_lib.core import validate
 
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-UPPER, ABSENT = "high end of a bracket", "no switching comparator"
+UPPER = "high end of a bracket"
+ABSENT = {"switching_regret": "no switching comparator", "pseudo_regret": "no declared means"}
 
 _NUMBERS = ("mean", "difference", "quantile", "exponent", "low", "high", "at_least", *METRICS)
 _KEYS = ["instance", "T", "learner"]
@@ -41,8 +42,8 @@ def _missing(cell: Cell, metric: str) -> Estimate | None:
     """Return an empty estimate that says why the cell lacks this metric, if it does."""
     if metric in cell.values:
         return None
-    reason = ABSENT if cell.values else f"{'left out' if cell.misfit else 'failed'}: {cell.reason}"
-    return Estimate(None, None, None, reason)
+    reason = f"{'left out' if cell.misfit else 'failed'}: {cell.reason}"
+    return Estimate(None, None, None, ABSENT[metric] if cell.values else reason)
 
 
 def _upper(metric: str, *cells: Cell) -> str:
@@ -57,7 +58,9 @@ def _shown(report: Cells, metric: str) -> list[Cell]:
 
 def runs(report: Cells) -> Iterator[Row]:
     for cell in report.cells:
-        columns = {name: cell.values[name] for name in (*METRICS, "slack") if name in cell.values}
+        columns = {
+            name: cell.values[name] for name in (*METRICS, *SLACKS.values()) if name in cell.values
+        }
         for run, values in enumerate(zip(*columns.values(), strict=True)):
             yield _key(cell) | {"run": run} | dict(zip(columns, values, strict=True))
 
@@ -66,7 +69,9 @@ def summary(report: Cells, metric: str) -> Iterator[Row]:
     for cell in _shown(report, metric):
         estimate = _missing(cell, metric) or statistics.mean(cell.values[metric])
         upper = _upper(metric, cell)
-        least = (cell.values[metric] - cell.values["slack"]).mean() if upper else estimate.value
+        least = (
+            (cell.values[metric] - cell.values[SLACKS[metric]]).mean() if upper else estimate.value
+        )
         yield (
             _key(cell)
             | {"metric": metric, "runs": len(cell.values.get(metric, ())), "choice": cell.choice}

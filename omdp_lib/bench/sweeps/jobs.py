@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from omdp_lib.bench.reports.cells import NOT_COMPILED, SLACKS
 from omdp_lib.bench.sweeps import switching_comparator
 from omdp_lib.bench.sweeps.library import ROOT, playing_digest
 from omdp_lib.core.types import Array, IntArray
@@ -18,7 +19,7 @@ from omdp_lib.game.engine import run
 from omdp_lib.game.engine.by_value import is_installed
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
-from omdp_lib.game.protocol import SettingError
+from omdp_lib.game.protocol import CompileError, SettingError
 from omdp_lib.game.results import Result
 
 BATCH = 128
@@ -40,16 +41,19 @@ def batches(seed: int, purpose: str, instance: str, T: int, runs: int) -> list[t
 
 @dataclass(frozen=True)
 class Fault:
-    """Why there are no numbers. A `misfit` is a learner that declined the problem."""
+    """Why there are no numbers. A `misfit` is a game that the learner or the compiler declined."""
 
     reason: str
     misfit: bool = False
 
 
-def fault(error: BaseException) -> Fault:
-    """Describe an error in one line, with the last place in the user's code that it passed."""
+def fault(error: BaseException, name: str) -> Fault:
+    """Describe learner `name`'s error in one line, with its last place in the user's code."""
     if isinstance(error, SettingError):
         return Fault(str(error), misfit=True)
+    if isinstance(error, CompileError):
+        reason = " ".join(str(error).removeprefix(f"{name}: ").split())
+        return Fault(f"{NOT_COMPILED}: {reason}", misfit=True)
     frames = traceback.extract_tb(error.__traceback__)
     others = (str(ROOT), "<frozen ")
     own = [f for f in frames if not (f.filename.startswith(others) or is_installed(f.filename))]
@@ -63,7 +67,7 @@ def trial(learner: Learner, problem: Problem, seed: int = 0) -> Result | Fault:
         with np.errstate(all="ignore"):
             return run(learner, problem, 3, seed)
     except (Exception, SystemExit) as error:
-        return fault(error)
+        return fault(error, learner.name)
 
 
 def opening(learner: Learner, problem: Problem) -> Result | Fault:
@@ -82,6 +86,7 @@ class Job:
     seed: int
     runs: int
     switches: int | None
+    backend: str
     library: str = field(default_factory=playing_digest)
 
     def __call__(self) -> Values | Fault:
@@ -95,9 +100,11 @@ class Job:
             with np.errstate(all="ignore"):
                 return self._play()
         except (Exception, SystemExit) as error:
-            return fault(error)
+            return fault(error, self.learner.name)
 
     def _play(self) -> Values:
+        # XLA works in threads of its own.
+        clock = time.thread_time if self.backend == "numpy" else time.process_time
         problem: Any = copy.copy(self.problem)
         choices = None if self.switches is None else switching_comparator.choices(problem)
         best, aside = None, 0.0
@@ -109,23 +116,28 @@ class Job:
 
             def both(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
                 nonlocal aside
-                begun = time.thread_time()
+                begun = clock()
                 best.add(rewards)
-                aside += time.thread_time() - begun
+                aside += clock() - begun
                 return fixed(rewards, ends)
 
-            problem.comparator = lambda: both
+            # The engine's first comparator meets the rewards, and a second one their means.
+            first = iter([both])
+            problem.comparator = lambda: next(first, None) or self.problem.comparator()
 
-        started = time.thread_time()
-        result = run(self.learner, problem, self.runs, self.seed)
-        seconds = time.thread_time() - started - aside
-        low = result.regret if result.bracket is None else result.bracket[0]
+        started = clock()
+        result = run(self.learner, problem, self.runs, self.seed, backend=self.backend)
         values = {
-            "regret": result.regret[-1],
+            "seconds": np.full(self.runs, (clock() - started - aside) / self.runs),
             "realised_regret": result.realised_regret[-1],
-            "slack": result.regret[-1] - low[-1],
-            "seconds": np.full(self.runs, seconds / self.runs),
         }
+        for name, regret, bracket in [
+            ("regret", result.regret, result.bracket),
+            ("pseudo_regret", result.pseudo_regret, result.pseudo_bracket),
+        ]:
+            if regret is not None:
+                low = regret if bracket is None else bracket[0]
+                values |= {name: regret[-1], SLACKS[name]: regret[-1] - low[-1]}
         if best is not None:
             values["switching_regret"] = best.total - result.reward[-1]
         return {name: np.array(value) for name, value in values.items()}

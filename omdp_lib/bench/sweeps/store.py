@@ -31,7 +31,9 @@ class Store:
     key covers the `opening` of the game, and one whole batch is played again before any is reused.
     """
 
-    def __init__(self, folder: archive.File | None, n_jobs: int, quiet: bool) -> None:
+    def __init__(
+        self, folder: archive.File | None, versions: dict[str, str], n_jobs: int, quiet: bool
+    ) -> None:
         self.folder = None if folder is None else Path(folder)
         self.n_jobs, self.quiet = n_jobs, quiet
         self.played = self.reused = 0
@@ -44,7 +46,7 @@ class Store:
         for path in filter(Path.is_file, (self.folder, *self.folder.parents)):
             raise ValueError(f"folder is {str(folder)!r}, but {path} is a file")
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._versions = [library_digest(), np.__version__, version("scipy"), sys.version]
+        self._versions = [library_digest(), versions, version("scipy")]
         if library_digest() is None:
             self._warn("No work is kept or reused: omdp_lib has changed since Python started.")
             self.folder = None
@@ -99,7 +101,7 @@ class Store:
         if (learner.user_code or problem.user_code) and pair not in self._openings:
             self._openings[pair] = _behaviour(job.learner, job.problem)
         facts = [*self._versions, learner.digest, problem.digest, self._openings.get(pair)]
-        key = _digest([*facts, job.seed, job.runs, job.switches])
+        key = _digest([*facts, job.seed, job.runs, job.switches, job.backend])
         return self.folder / f"{learner.digest[:12]}-{_digest(instance)[:12]}-{key[:32]}.npz"
 
     def _discard_stale(self, jobs: Sequence[Job], paths: list[Path | None], title: str) -> None:

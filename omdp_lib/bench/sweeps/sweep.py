@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from omdp_lib.bench.sweeps.store import Store
 from omdp_lib.bench.sweeps.suite_choice import choose_suites
 from omdp_lib.core import memory, validate
 from omdp_lib.game.adversary import Adaptive, RewardTable
+from omdp_lib.game.engine.loop import loop_of
 from omdp_lib.game.engine.workers import require_jobs
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
@@ -40,6 +42,7 @@ def sweep(
     n_jobs: int = 1,
     folder: archive.File | None = None,
     quiet: bool = False,
+    backend: str = "numpy",
 ) -> Report:
     """Play `learners` and the baselines on the same rewards, and return the `Report`.
 
@@ -57,7 +60,8 @@ def sweep(
         The number of independent runs that are reported, and what fixes all randomness.
     baselines
         ``"all"``: every learner of the library that fits, as its theorem tunes it. ``"tuned"``:
-        the same, each with its best ``scale``. ``"none"``, or your choice, given like `learners`.
+        the same, each with its best ``scale`` or the like. ``"none"``, or your choice, given like
+        `learners`.
     switches
         How often the switching comparator may change. None leaves it out.
     tuning_runs
@@ -68,6 +72,9 @@ def sweep(
         Where each finished batch is kept, so that a later call plays only what is missing.
     quiet
         True hides the progress bars.
+    backend
+        ``"jax"`` compiles each batch, as in `run`. A game that cannot be compiled is left out,
+        with the reason, and never played under numpy.
 
     Examples
     --------
@@ -82,10 +89,15 @@ def sweep(
         "seed": validate.count("seed", seed, 0),
         "switches": None if switches is None else validate.count("switches", switches, 0),
         "tuning_runs": validate.count("tuning_runs", tuning_runs),
+        "backend": backend,
+        "versions": archive.versions(),
     }
+    loop_of(backend)
+    if backend == "jax":
+        settings["versions"]["jax"] = version("jax")
     own, rivals = _players(learners, baselines, settings["switches"])
     everyone = [*own, *rivals]
-    store = Store(folder, require_jobs(n_jobs), quiet)
+    store = Store(folder, settings["versions"], require_jobs(n_jobs), quiet)
     chosen, notes = choose_suites(own) if suites is None else (_suites(suites), [])
     given = None if horizons is None else _horizons(horizons)
     games = [
@@ -94,7 +106,7 @@ def sweep(
         for instance in suite.instances
         for T in given or suite.horizons
     ]
-    kept = 6 * (runs + tuning_runs) * len(games) * len(everyone)
+    kept = 8 * (runs + tuning_runs) * len(games) * len(everyone)
     memory.require(kept, f"keeping {runs:,} runs of every game", "lower runs")
     require_seeded(everyone, chosen, min(given or HORIZONS))
     # After those trials, the modules that a learner's methods import are loaded, and so count.
@@ -126,7 +138,7 @@ def sweep(
 
     present = {cell.learner for cell in cells}
     described = {name: facts for name, facts in described.items() if name in present}
-    settings |= {"versions": archive.versions(), "played": store.played, "reused": store.reused}
+    settings |= {"played": store.played, "reused": store.reused}
     report = Report(settings, described, problems, cells, notes + store.notes)
     if report.failures:
         warnings.warn("\n".join(["Some games failed.", *report.failures]), stacklevel=2)
@@ -224,7 +236,12 @@ def _play(
         for k, label in wanted:
             entry, game = pairs[k]
             each = batches(settings["seed"], purpose, game.instance, game.T, runs)
-            groups.append([Job(entry.candidates[label], game.problem, *b, switches) for b in each])
+            groups.append(
+                [
+                    Job(entry.candidates[label], game.problem, *b, switches, settings["backend"])
+                    for b in each
+                ]
+            )
         heading = title if purpose == "report" else f"{title}, tuning"
         done = iter(store.play([job for group in groups for job in group], heading))
         return [

@@ -89,7 +89,7 @@ def compare(
     for name, learner in learners.items():
         require_learner(f"learners[{name!r}]", learner)
     require_problem(problem)
-    loop = _loop(backend)
+    loop = loop_of(backend)
     runs = validate.count("runs", runs)
     if not isinstance(record, Collection):
         raise ValueError(f"record is {record!r}, but it must be a list of names from {RECORDABLE}")
@@ -151,7 +151,8 @@ def _alone(name: str, learner: Learner, *game: Any) -> Result:
     return replace(compare({name: learner}, *game)[name], problem=nothing)
 
 
-def _loop(backend: str) -> type[Loop[Any]]:
+def loop_of(backend: str) -> type[Loop[Any]]:
+    """Return the kind of loop that `backend` names, or raise if it is not at hand."""
     if validate.one_of("backend", backend, BACKENDS) == "numpy":
         return Loop
     if importlib.util.find_spec("jax") is None:
