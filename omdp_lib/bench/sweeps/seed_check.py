@@ -16,7 +16,7 @@ from omdp_lib.checker.checks import GENERATORS
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
 
-DEPTH, BREADTH = 6, 100
+DEPTH, BREADTH = 12, 100
 """How far into a learner's attributes its generators are looked for."""
 
 
