@@ -1,22 +1,20 @@
 """Turn what a reader passes to a model into a checked `Series`."""
 
-import os
-import re
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from omdp_lib.core import validate
+from omdp_lib.applications.source import Columns, Source
+from omdp_lib.core import labels, validate
 from omdp_lib.data.series import Series
-from omdp_lib.reading.series import read_series
+from omdp_lib.reading.table import Column
 
 
 def as_series(
     data: Any,
-    columns: str | Sequence[str] | None = None,
+    columns: Columns = None,
     *,
     name: str = "data",
     width: int | None = None,
@@ -28,7 +26,7 @@ def as_series(
     """Return `columns` of an array, a DataFrame, a `Series` or a file, with no gap in them.
 
     Dated rows come back oldest first, and times with a zone in UTC. Without `columns`, those of
-    text are left out. The columns of an array are called "0", "1" and so on.
+    text and of time are left out. The columns of an array are called "0", "1" and so on.
 
     Parameters
     ----------
@@ -39,20 +37,36 @@ def as_series(
     above, least, most
         Limits on every value. An error names the date, or else the row, and the column.
     """
-    if isinstance(columns, str | int):
-        columns = [columns]
-    wanted = None if columns is None else [str(column) for column in columns]
-    series = _convert(name, data, wanted)
-    wanted = list(series.names) if wanted is None else wanted
-    kept = [_position(name, series.names, column) for column in wanted]
-    if not kept or width not in (None, len(kept)):
+    source = Source(data, columns, name)
+    wanted = source.headings() if source.asked is None else source.asked
+    if not wanted or width not in (None, len(wanted)):
         raise ValueError(f"{name} has the columns {wanted}, but the model needs {width or 'some'}")
-    if len(series.values) < rows:
-        raise ValueError(
-            f"{name} has {len(series.values)} rows, but the model needs at least {rows}"
-        )
-    values, units = series.values[:, kept], tuple(series.units[k] for k in kept)
-    series = _oldest_first(name, Series(values, tuple(wanted), series.dates, units, series.credit))
+    return checked(source, wanted, rows=rows, above=above, least=least, most=most)
+
+
+def checked(
+    source: Source,
+    wanted: Sequence[str],
+    *,
+    rows: int = 1,
+    above: float = -np.inf,
+    least: float = -np.inf,
+    most: float = np.inf,
+    booleans: bool = False,
+) -> Series:
+    """Return these columns of a `Source`, as `as_series` does. `booleans` count as 0 and 1."""
+    name, columns = source.name, list(map(source.column, wanted))
+    for column in columns:
+        if column.cells.dtype == bool and not booleans:
+            raise ValueError(f"{name}: {column.label!r} holds True and False: leave it out")
+    values = np.column_stack(list(map(source.numbers, columns)))
+    if len(values) < rows:
+        raise ValueError(f"{name} has {len(values)} rows, but the model needs at least {rows}")
+    units = tuple(" ".join(column.subheadings) for column in columns)
+    series = _dated(Series(values, tuple(wanted), None, units, source.credit), source.table.index)
+    if series.dates is None:
+        _require_order(source, wanted)
+    series = _oldest_first(name, series)
     values = series.values
     for bad, rule in [
         (np.isnan(values), "the model cannot take a gap"),
@@ -71,59 +85,59 @@ def as_series(
 
 def place(series: Series, row: int) -> str:
     """Name a row by its date, if it has one."""
-    return f"in row {row}" if series.dates is None else f"on {_spell(series.dates[row])}"
+    if series.dates is None:
+        return f"in row {row}"
+    date = series.dates[row]
+    months = np.datetime_data(date.dtype)[0] in ("Y", "M")
+    return f"on {date if months else np.datetime_as_string(date, unit='auto')}{' UTC' * series.utc}"
 
 
-def opened(data: Any, name: str = "data", columns: Sequence[str] | None = None) -> Any:
-    """Return the DataFrame in a file, and anything but a path as it is."""
-    if not isinstance(data, str | os.PathLike):
-        return data
-    try:
-        return read_series(data, None if columns is None else list(dict.fromkeys(columns)))
-    except ValueError as error:
-        advice = ". Options go to om.read_series, whose result the model takes"
-        raise ValueError(f"{name}: {error}{advice if '=' in str(error) else ''}") from None
+def clocks(source: Source, wanted: Sequence[str]) -> list[Column]:
+    """Return the columns that are headed as times or as counts of rows, and are not `wanted`."""
+    return [
+        c for c in source.table.columns if labels.TIME.fullmatch(c.name) and c.name not in wanted
+    ]
 
 
-def headings(table: Any) -> list[str]:
-    """Return the names of the columns of a DataFrame or a `Series`. An array has none."""
-    names = table.names if isinstance(table, Series) else getattr(table, "columns", ())
-    return list(map(str, names))
+def _dated(series: Series, index: Any) -> Series:
+    """Days stay the days of their own zone. Times go to UTC, where no hour comes twice."""
+    if index is None or index.dtype.kind != "M":
+        return series
+    if isinstance(index, np.ndarray):
+        return replace(series, dates=index)
+    local = index.tz_localize(None)
+    if (local == local.normalize()).all():
+        return replace(series, dates=local.to_numpy().astype("datetime64[D]"))
+    utc = index.tz is not None
+    return replace(series, dates=(index.tz_convert(None) if utc else local).to_numpy(), utc=utc)
 
 
-def stated_unit(series: Series, column: int, spellings: Mapping[str, str]) -> str | None:
-    """Return the unit whose regular expression ends a column's heading, or is its own unit.
-
-    >>> stated_unit(Series(np.ones((1, 1)), ("Speed [MPH]",), None, ("",), ""), 0, {"mph": "mph"})
-    'mph'
-    """
-    text = series.units[column] or series.names[column]
-    ends = (u for u, s in spellings.items() if re.search(rf"(?i)(?<![^\W_])(?<!/)({s})\W*$", text))
-    return next(ends, None)
-
-
-def _convert(name: str, data: Any, wanted: list[str] | None) -> Series:
-    if isinstance(data, Series):
-        return data
-    data = opened(data, name, wanted)
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame | pandas.Series):
-        from omdp_lib.reading.from_pandas import from_pandas
-
-        return from_pandas(name, data, wanted)
-    values = validate.floats(name, data)
-    values = values[:, None] if values.ndim == 1 else values
-    validate.shaped(name, values, t=None, column=None)
-    names = tuple(map(str, range(values.shape[1])))
-    return Series(values, names, None, ("",) * len(names), "")
-
-
-def _position(name: str, names: tuple[str, ...], column: str) -> int:
-    if column not in names:
-        raise ValueError(f"{name} has no column {column!r}, only {list(names)}")
-    if names.count(column) > 1:
-        raise ValueError(f"{name} has {names.count(column)} columns named {column!r}: rename them")
-    return names.index(column)
+def _require_order(source: Source, wanted: Sequence[str]) -> None:
+    """Refuse undated rows whose index or clocks do not show them to be oldest first."""
+    index, columns = source.table.index, clocks(source, wanted)
+    if index is not None and not index.is_monotonic_increasing:
+        raise ValueError(
+            f"{source.name} has the index {labels.shown(index[:13])}, out of order: call "
+            ".sort_index(), or .reset_index(drop=True) if the rows are oldest first"
+        )
+    if not columns:
+        return
+    cause = "cannot be read as times"
+    if not any(column.is_text for column in columns):
+        keys = np.array([source.numbers(column) for column in reversed(columns)])
+        astray = np.isnan(keys).any(0) | (np.lexsort(keys) != np.arange(keys.shape[1]))
+        if not astray.any():
+            return
+        cause = f"have a gap or are out of order in row {astray.argmax()}"
+    alone = (
+        f"om.read_series({source.path!r}, {list(wanted)})"
+        if source.path
+        else f"data[{list(wanted)}]"
+    )
+    raise ValueError(
+        f"{source.name}: the columns {[column.name for column in columns]} {cause}: "
+        f"sort the rows, or if they are oldest first, pass {alone}"
+    )
 
 
 def _oldest_first(name: str, series: Series) -> Series:
@@ -138,12 +152,7 @@ def _oldest_first(name: str, series: Series) -> Series:
     dates = dates[order]
     for t in np.flatnonzero(dates[1:] == dates[:-1]):
         raise ValueError(
-            f"{name}: rows {order[t]} and {order[t + 1]} are both on {_spell(dates[t])}, "
+            f"{name}: rows {order[t]} and {order[t + 1]} are both {place(series, order[t])}, "
             "but the model needs one row for each date"
         )
     return replace(series, values=series.values[order], dates=dates)
-
-
-def _spell(date: np.datetime64) -> str:
-    months = np.datetime_data(date.dtype)[0] in ("Y", "M")
-    return str(date if months else np.datetime_as_string(date, unit="auto"))

@@ -1,72 +1,75 @@
 """Check that the rows of a table are evenly spaced, by whatever in it tells the time."""
 
-import os
-import re
-import sys
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import as_series, headings, place, stated_unit
+from omdp_lib.applications.inputs import clocks, place
+from omdp_lib.applications.source import Source
+from omdp_lib.applications.units import stated_units
 from omdp_lib.core.types import Array
 from omdp_lib.data.series import Series
-from omdp_lib.reading.options import Options
-from omdp_lib.reading.series import read_table
+from omdp_lib.reading.table import Column
 
-SECONDS = {"s": 1, "minutes": 60}
-
-ELAPSED = re.compile(
-    r"(?i)(elapsed|(elapsed.?)?time|seconds|secs?|zeit|(?-i:t))([\W_]+m?s(ec)?\W?)?"
-)
-"""The heading of a column that counts the seconds, or milliseconds, since the start."""
+SECONDS = {"ms": 0.001, "s": 1, "minutes": 60, "h": 3600}
+_SPELLINGS = {"ms": "ms(ec)?", "s": "s|secs?|seconds?", "minutes": "min(utes?)?", "h": "h(ours?)?"}
 
 
-def timed(data: Any, columns: str | Sequence[str] | None) -> Any:
-    """Return the table in a file with its times, if it can be read, and otherwise `data`."""
-    if isinstance(data, str | os.PathLike):
-        names = [columns] if isinstance(columns, str | int) else columns
-        # All columns may include elapsed seconds, but also a flaw that does not matter.
-        for wanted in [None] if names is None else [None, list(map(str, names))]:
-            with suppress(ValueError):  # `as_series` names the cause
-                return read_table(data, Options(wanted, keep_clock=True))
-    return data
-
-
-def require_spacing(table: Any, series: Series, keyword: str, spacing: float, unit: str) -> None:
+def require_spacing(
+    source: Source, series: Series, keyword: str, spacing: float, unit: str, given: bool
+) -> None:
     """Refuse rows that are not `spacing` apart, to within one part in a hundred.
 
-    `series` holds the columns of `table` that the model uses.
+    `series` holds the columns that the model uses. Unless the caller has `given` the spacing, any
+    other column that rises in every row is taken for a clock, whatever its heading.
     """
-    source, steps = _steps(table, series, unit)
-    steps = steps / SECONDS[unit]
-    if (uneven := ~(np.abs(steps - spacing) <= spacing / 100)).any():
-        t = int(uneven.argmax())
-        if np.isnan(steps[t]):
-            raise ValueError(f"data: {source}a time is missing in row {t} or {t + 1}")
-        clocks = " If the clocks changed, give the times in UTC" if unit == "minutes" else ""
-        raise ValueError(
-            f"data: {source}the reading {place(series, t + 1)} comes {steps[t]:g} {unit} after the "
-            f"last, but {keyword} is {spacing:g}: set it, or resample the rows evenly.{clocks}"
+    index = source.table.index
+    if series.dates is not None or (index is not None and index.dtype.kind == "m"):
+        times = index.to_numpy() if series.dates is None else series.dates.astype("datetime64[us]")
+        by = "" if series.dates is not None else f"by {index.name!r}, "
+        steps = np.diff(times) / np.timedelta64(1, "s") / SECONDS[unit]
+        _require(steps, spacing, series, by, keyword, unit)
+        return
+    found = clocks(source, series.names)
+    if (
+        index is not None
+        and index.dtype.kind in "iuf"
+        and (index.name or (np.diff(index) != 1).any())
+    ):
+        found.append(
+            Column(str(index.name or "index"), 0, index.to_numpy(float), np.arange(len(index)))
         )
+    if not found and not given:
+        found = [
+            c for c in source.table.columns if c.label not in series.names and _rises(source, c)
+        ]
+    if len(found) > 1 and given:
+        return  # such as days and hours, of which neither is a clock alone
+    for clock in found:
+        steps, by = np.diff(source.numbers(clock)), f"by {clock.label!r}, "
+        if stated := stated_units(clock, _SPELLINGS):
+            steps = steps * SECONDS[stated[0]] / SECONDS[unit]
+        elif given and len(steps) and np.median(steps) > 0:
+            steps = steps * spacing / np.median(steps)  # in whatever unit, they must be even
+        _require(steps, spacing, series, by, keyword, unit)
 
 
-def _steps(table: Any, series: Series, unit: str) -> tuple[str, Array]:
-    """Return which column tells the time, in words, and the seconds between its rows."""
-    if series.dates is not None:
-        return "", np.diff(series.dates.astype("datetime64[us]")) / np.timedelta64(1, "s")
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(table, pandas.DataFrame | pandas.Series):
-        from omdp_lib.reading.from_pandas import clock_steps
+def _rises(source: Source, column: Column) -> bool:
+    with suppress(ValueError):  # a flaw in a column that is not used does not matter
+        return bool((np.diff(source.numbers(column)) > 0).all())
+    return False
 
-        table = pandas.DataFrame(table).reset_index(allow_duplicates=True)
-        if found := clock_steps(table):
-            return f"by {found[0]!r}, ", found[1]
-    for name in filter(ELAPSED.fullmatch, headings(table) if unit == "s" else []):
-        if name in series.names:
-            raise ValueError(f"data: {name!r} is a time: name the other columns with columns=")
-        clock = as_series(table, name)
-        per_second = 1000 if stated_unit(clock, 0, {"ms": "ms(ec)?"}) else 1
-        return f"by {name!r}, ", np.diff(clock.values[:, 0]) / per_second
-    return "", np.empty(0)
+
+def _require(
+    steps: Array, spacing: float, series: Series, by: str, keyword: str, unit: str
+) -> None:
+    for t in np.flatnonzero(~(np.abs(steps - spacing) <= spacing / 100)).tolist():
+        if np.isnan(steps[t]):
+            raise ValueError(f"data: {by}a time is missing in row {t} or {t + 1}")
+        zone = series.dates is not None and not series.utc and unit == "minutes"
+        raise ValueError(
+            f"data: {by}the reading {place(series, t + 1)} comes {steps[t]:g} {unit} after the "
+            f"last, but {keyword} is {spacing:g}: pass {keyword}=, or resample the rows evenly"
+            + ". If the clocks changed, give om.read_series their timezone="
+            * zone
+        )

@@ -1,6 +1,7 @@
 """Networks of routers and the links between them."""
 
 import heapq
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from omdp_lib.core import validate
+from omdp_lib.core.labels import unnamed
 from omdp_lib.data.files import read
 
 MAX_LINKS = 5_000
@@ -19,8 +21,8 @@ class Network:
     Parameters
     ----------
     links
-        Up to 5,000 rows ``(node, node, km)``: a list, a DataFrame with three columns, or
-        ``graph.edges(data="km")`` of NetworkX.
+        Up to 5,000 rows ``(node, node, km)``: a list, a DataFrame with three columns, of which
+        one is headed km if they have headings, or ``graph.edges(data="km")`` of NetworkX.
     positions
         Each node's ``(longitude, latitude)`` in degrees, for maps. By default, a circle.
     credit
@@ -92,10 +94,25 @@ class Network:
         return f"<Network: {len(self.nodes)} nodes, {len(self.km)} links, {self.km.sum():,.0f} km>"
 
 
+def link_columns(headings: Iterable[Any]) -> list[int]:
+    """Return the positions of a table's two columns of nodes, and of its lengths."""
+    names = list(map(str, headings))
+    km = [k for k, name in enumerate(names) if re.search(r"(?i)(?<![a-z])km\W*$", name)]
+    km = [2] if unnamed(names) or not any(names) else km
+    if len(names) != 3 or len(km) != 1:
+        raise ValueError(
+            f"links has the columns {names}, but must have two of nodes and one headed km: "
+            "rename the lengths, in kilometres, as in links.rename(columns={...: 'km'})"
+        )
+    return [*(k for k in range(3) if k not in km), *km]
+
+
 def _rows(links: Any) -> list[tuple[str, str, float]]:
     if isinstance(links, str) or not isinstance(links, Iterable):
         raise ValueError(f"links is {links!r}, but it must hold rows (node, node, km)")
-    given = links.itertuples(index=False) if hasattr(links, "itertuples") else links
+    given = links
+    if hasattr(links, "columns") and hasattr(links, "iloc"):
+        given = links.iloc[:, link_columns(links.columns)].itertuples(index=False)
     rows: dict[frozenset[str], tuple[str, str, float]] = {}
     for k, row in enumerate(islice(given, MAX_LINKS + 1)):
         if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 3:

@@ -23,6 +23,8 @@ class Series:
         The date of each row, or None if the source gives none.
     credit
         Who made the data, in words fit for a caption.
+    utc
+        Whether the dates are times that came with a zone, and are now in UTC.
     """
 
     values: Array
@@ -30,6 +32,7 @@ class Series:
     dates: NDArray[np.datetime64] | None
     units: tuple[str, ...]
     credit: str
+    utc: bool = False
 
     def __getitem__(self, name: str) -> Array:
         return self.values[:, self.names.index(validate.one_of("name", name, self.names))]

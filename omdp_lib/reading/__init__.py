@@ -1,1 +1,1 @@
-"""Read a table of numbers from a file as people save it. See docs/reading.md."""
+"""Users' tables: a file to rows, rows to columns, and columns to times and numbers."""

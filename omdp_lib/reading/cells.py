@@ -8,6 +8,9 @@ from typing import Any
 Row = Sequence[Any]
 """Cells are stripped text, except that the numbers of a workbook are floats."""
 
+SAMPLE = 300
+"""How many rows show the layout of a file. The table must start among them."""
+
 GAPS = frozenset(
     spelling
     for word in ("", "n/a", "na", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "null", "none", "nd")
@@ -22,10 +25,10 @@ NUMBER = re.compile(
 )
 CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?|(?=\s*[AaPp]\.?[Mm]))"
-    r"\s*(?:(?P<half>[AaPp])\.?[Mm]\.?)?\s*(?P<zone>Z|[A-Z]{3,4})?\s*"
+    r"\s*(?:(?P<half>[AaPp])\.?[Mm]\.?)?\s*\(?(?P<zone>Z|[A-Z]{3,4})?\)?\s*"
     r"(?:(?P<east>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
-_STAMP = re.compile(r"(.{5,}?)(?:T|,?\s+)(\d\d?(?::\d\d|\s*[AaPp]\.?[Mm]).*)")
+_STAMP = re.compile(r"(.{5,}?)(?:T|,?\s+)(\d\d?(?::\d\d|\s*[AaPp]\.?[Mm])(?:[^,;|\t]|,\d)*)")
 _WORD = r"[^\W\d_]{3,}"
 _DAY = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{4}|\d\d)"
@@ -33,12 +36,11 @@ _DAY = re.compile(
     rf"|(?:{_WORD}\.?,? )?(?:\d+(?:st|nd|rd|th|er)?[-/. ]*)?(?P<month>{_WORD})"
     r"(?:[-/., ]*\d{1,4}(?:st|nd|rd|th)?(?!\d)){1,2}"
 )
-SERIAL = r"[2-6]\d{4}(?:[.,]\d+)?"
-"""Days since 30 December 1899, as a spreadsheet counts them, from 1954 to 2091."""
-DATE_NAME = re.compile(
-    r"(?i)(?:.*[ _])?(?:date|dates|datum|fecha|datetime|timestamp|date.time)(?:[ _(].*)?"
+DATE_NAME = re.compile(r"(?i)(?:.*[ _]|<)?(?:date|datum|fecha|timestamp|date.?time)s?(?:[ _(>].*)?")
+NEARLY_NUMBER = re.compile(
+    r"(?i)[-+−(<>~≈$€£='\"\s]*(?:[.,]?\d[\d.,\s]*\S{0,5}|inf(?:inity)?)|#[A-Z#¡¿].*|\D{1,4}\d+[.,]\d+"
 )
-TIME_NAME = re.compile(r"(?i)time|day|week|month|year|period|tag|monat|jahr|zeit|mois|année|")
+"""A label that is meant as a number, such as ``1.2M``, ``<5`` or ``#DIV/0!``."""
 
 
 @cache
@@ -58,12 +60,10 @@ def months() -> dict[str, int]:
 
 
 def split_stamp(cell: str) -> tuple[str, str]:
-    """Return the day and the time of day, which may be empty."""
-    day, _, clock = cell.partition(" ")
-    if len(day) > 7 and clock[2:3] == ":":
-        return day.rstrip(","), clock
-    found = _STAMP.fullmatch(cell)
-    return (found[1], found[2]) if found else (cell, "")
+    """Return the day and the time of day, which may be empty, at which a moment or span begins."""
+    start = cell.partition(" - ")[0]
+    found = _STAMP.fullmatch(start)
+    return (found[1], found[2]) if found else (start, "")
 
 
 def match_day(text: str) -> re.Match[str] | None:
@@ -79,13 +79,13 @@ def kind(cell: Any) -> str:
         return "number"
     if cell in GAPS:
         return "gap"
-    if len(cell) > 60:
+    if len(cell) > 80:
         return "label"
     if match_day(split_stamp(cell)[0]):
         return "date"
     if NUMBER.fullmatch(cell):
         return "number"
-    return "clock" if CLOCK.fullmatch(cell) else "label"
+    return "clock" if CLOCK.fullmatch(cell.partition(" - ")[0]) else "label"
 
 
 def has_data(row: Row) -> bool:
@@ -93,6 +93,11 @@ def has_data(row: Row) -> bool:
     return any(kind(cell) in ("number", "date") for cell in row)
 
 
-def spell(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     """Return a cell as text, a whole number without its ``.0``."""
     return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
+
+
+def used(row: Row) -> int:
+    """Return the length of a row without the empty cells at its end."""
+    return next((k for k in range(len(row), 0, -1) if row[k - 1] != ""), 0)

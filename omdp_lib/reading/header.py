@@ -1,186 +1,119 @@
-"""Find where the data of a file start, and what their columns are called."""
+"""Find the rows that head a table, and what they call its columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
-from omdp_lib.reading.cells import DATE_NAME, Row, has_data, kind, spell
-from omdp_lib.reading.table import SAMPLE
+from omdp_lib.reading.cells import DATE_NAME, NEARLY_NUMBER, Row, as_text, has_data, kind, used
 
 COMMENT = re.compile(r"#(?![A-Z/0]+$|N/A\b|[^\sa-z]+[!?]$|#|\d)")
 """The start of a comment, as against a spreadsheet's ``#N/A`` or ``####``."""
-_FLAWED = re.compile(r"(?i)(?<![^\W\d])\d|^#[A-Z#¡¿]|^[-+]?inf")
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The index of the first row of data, the header rows, and a column that holds dates."""
-
-    start: int
-    headers: list[Row]
-    names: list[str]
-    dated: int | None
-
-
-def used(row: Row) -> int:
-    """Return the length of a row without the empty cells at its end."""
-    return next((k for k in range(len(row), 0, -1) if row[k - 1] != ""), 0)
-
-
-def cell_at(row: Row, k: int) -> str:
-    """Return a cell as text, empty past the end of the row."""
-    return spell(row[k]) if k < len(row) else ""
-
-
-def find_layout(rows: Sequence[Row], lines: Sequence[int], header: int | bool | None) -> Layout:
-    """Tell titles, headers and data apart, unless `header` gives the header's line."""
-    skipped = sum(line <= header for line in lines) if header else 0
-    rows = rows[: skipped + SAMPLE]
-    filled = [i for i, row in enumerate(rows) if used(row)]
-    data = [i for i in filled if i >= skipped and has_data(rows[i])]
-    data = [i for i in data if not COMMENT.match(spell(rows[i][0]))]
-    if not any(kind(cell) == "number" for i in data for cell in rows[i]):
-        shown = f": line {lines[filled[-1]]} is {list(rows[filled[-1]])!r:.80}" if filled else ""
-        raise ValueError(f"there are no numbers in its first {SAMPLE} rows{shown}")
-    kinds = {i: [kind(cell) for cell in rows[i]] for i in data}
-    places = Counter(k.index("date") if "date" in k else None for k in reversed(kinds.values()))
-    dated = places.most_common(1)[0][0]
-    if header is None:
-        start = _first_row(rows, filled, kinds, dated)
-    else:
-        start = skipped if header else data[0]
-    body = [rows[i] for i in data if i >= start]
-    width = Counter(map(used, body)).most_common(1)[0][0]
-    if header is None:
-        above = _header_rows(rows, [i for i in filled if i < start], width)
-        if dated is None:
-            _refuse_doubt(rows, lines, above, start)
-        if above and width == 1:
-            start = above[-1] + 1  # An empty row under the name may be a gap.
-    else:
-        above = [skipped - 1] if header else []
-    headers = [rows[i] for i in above]
-    if headers and max(map(len, headers)) < width:
-        raise ValueError(
-            f"line {lines[above[-1]]} names {max(map(len, headers))} columns, but the rows below "
-            f"it have {width}: name every column, and quote numbers that contain the delimiter"
-        )
-    width = max(width, *map(used, headers or body))
-    return Layout(start, headers, _names(headers, width, dated), dated)
+def typical_row(rows: Sequence[Row]) -> tuple[int, list[str]]:
+    """Return the first row of the commonest shape among those with numbers, and its kinds."""
+    kinds = {
+        i: list(map(kind, row))
+        for i, row in enumerate(rows)
+        if has_data(row) and not COMMENT.match(as_text(row[0]))
+    }
+    shapes = {
+        i: ("dated", k.index("date")) if "date" in k else (len(k), k.count("number"))
+        for i, k in kinds.items()
+    }
+    usual = Counter(reversed(shapes.values())).most_common(1)
+    found = [i for i in shapes if "number" in kinds[i]]
+    if not found:
+        raise ValueError("there are no numbers in its first rows: give their line with header=")
+    first = next((i for i in found if shapes[i] == usual[0][0]), found[0])
+    return first, kinds[first]
 
 
-def _first_row(
-    rows: Sequence[Row], filled: list[int], kinds: dict[int, list[str]], dated: int | None
-) -> int:
-    """Find the first typical row, then take in the rows above it that are data with flaws."""
-    if dated is None:
-        shapes = {i: (len(k), k.count("number")) for i, k in kinds.items()}
-        usual = Counter(reversed(shapes.values())).most_common(1)[0][0]
-        typical = [i for i in shapes if shapes[i] == usual]
-    else:
-        typical = [i for i, k in kinds.items() if k[dated : dated + 1] == ["date"]]
-        typical = [i for i in typical if "number" in kinds[i]] or typical
-    start = typical[0]
-    if (
-        start == filled[0]
-        and dated is None
-        and rows[start][0] == ""
-        and _counts_up(rows[start][1:])
-    ):
-        return start + 1
-    earlier = [i for i in filled if i < start]
-    while earlier:
-        i = earlier.pop()
-        row, day = rows[i], cell_at(rows[i], dated or 0)
-        if dated is None:
-            goes_on = i in kinds or all(kind(cell) == "gap" for cell in row)
-            if row[0] == "" and rows[start][0] != "" and _counts_up(row[1:]):
-                goes_on = False
-        elif day[:1].isdigit() or kind(day) == "date":
-            goes_on = i in kinds and (used(row) > 1 or bool(earlier))
-        else:
+def find_header(rows: Sequence[Row], lines: Sequence[int]) -> tuple[list[Row], int]:
+    """Return the header rows, and the index of the first row of the body.
+
+    The header ends with the last row that has words above the data. Whatever lies below that is
+    data, so that a flawed first row is an error and never vanishes.
+    """
+    first, kinds = typical_row(rows)
+    dated = kinds.index("date") if "date" in kinds else None
+    if dated is None and _counts_up(rows[first]) and not any(map(used, rows[:first])):
+        if rows[first][0] == "":
+            return [rows[first]], first + 1
+        line = lines[first]
+        raise ValueError(f"line {line} could be names or data: pass header={line} or header=False")
+
+    def heads(i: int) -> bool:
+        row = rows[i]
+        if dated is not None and dated < len(row) and kind(row[dated]) == "label":
             # Numbers beside a word are names, such as heights, unless names stand above them.
-            named = bool(earlier) and earlier[-1] not in kinds and used(rows[earlier[-1]]) > 1
-            goes_on = i in kinds and named and not DATE_NAME.fullmatch(day)
-        if not goes_on:
-            break
-        start = i
-    return start
+            alone = i == 0 or used(rows[i - 1]) < 2
+            if DATE_NAME.fullmatch(row[dated]) or (alone and not row[dated][0].isdigit()):
+                return True
+        if has_data(row):
+            return row[0] == "" and _counts_up(row[1:])
+        pairs = zip(map(kind, row), kinds, strict=False)
+        return any(top == "label" and below in ("number", "date") for top, below in pairs)
 
-
-def _refuse_doubt(rows: Sequence[Row], lines: Sequence[int], above: list[int], start: int) -> None:
-    """With no dates to go by, refuse a row at the edge of the data that could be on either side."""
-    if not above:
-        if _counts_up(rows[start]):
+    above = [i for i in range(first) if used(rows[i])]
+    last = next(filter(heads, reversed(above)), -1)
+    single = sum(cell != "" for cell in rows[first]) == len(kinds) == 1
+    wide = [i for i in above if i <= last and (single or used(rows[i]) > 1)]
+    if not wide:
+        return [], next(i for i in [*above, first] if i > last)
+    top = wide[-1]
+    while top - 1 in wide:
+        top -= 1
+    headers = [rows[i] for i in above if top <= i <= last and len(rows[i]) >= min(len(kinds), 2)]
+    if dated is None:
+        below = rows[last + 1]
+        if used(below) and set(below) <= {"", "-", "--", "---"}:
             raise ValueError(
-                f"line {lines[start]} could be names or data: "
-                f"pass header={lines[start]} or header=False"
+                f"line {lines[last + 1]} could be a rule, units or gaps: delete it, "
+                f"or pass header={lines[last]}"
             )
-        return
-    last = above[-1]
-    if set(rows[start]) <= {"", "-", "--", "---"} and used(rows[start]):
-        raise ValueError(
-            f"line {lines[start]} could be a rule, units or gaps: delete it, "
-            f"or pass header={lines[last]}"
-        )
-    stacked = last > 0 and used(rows[last - 1]) >= used(rows[last])
-    if stacked and all(_FLAWED.search(spell(cell)) for cell in rows[last] if cell != ""):
-        raise ValueError(
-            f"line {lines[last]} could be names or flawed numbers, {list(rows[last])!r:.80}: "
-            "correct it, or give the line of the names with header="
-        )
+        words = [as_text(cell) for cell in rows[last] if cell != ""]
+        flawed = (NEARLY_NUMBER.fullmatch(w) or re.search(r"\s\d+$", w) for w in words)
+        if len(headers) > 1 and all(flawed):
+            raise ValueError(
+                f"line {lines[last]} could be names or flawed numbers, {words!r:.80}: "
+                "correct it, or give the line of the names with header="
+            )
+    return headers[::-1] if single else headers, last + 1
 
 
 def _counts_up(row: Row) -> bool:
     """Say whether a row is 0, 1, 2, ... or a run of years, as the names of columns often are."""
-    cells = [spell(cell) for cell in row if kind(cell) != "label"]
+    cells = [as_text(cell) for cell in row if kind(cell) == "number"]
     if len(cells) < 2 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):
         return False
     return cells == [str(int(cells[0]) + k) for k in range(len(cells))]
 
 
-def _header_rows(rows: Sequence[Row], above: list[int], width: int) -> list[int]:
-    """Return the rows that adjoin the data and have more to them than a title has."""
-    found: list[int] = []
-    for i in reversed(above):
-        wide = used(rows[i]) > 1
-        named = width == 1 or any(used(rows[k]) > 1 for k in found)
-        if found and named and (width == 1 or i + 1 < found[0] or not wide):
-            break
-        if wide or width == 1 or len(rows[i]) >= width:
-            found.insert(0, i)
-    return found if width == 1 or any(used(rows[i]) > 1 for i in found) else []
+def headings(headers: Sequence[Row], width: int, key: int) -> list[tuple[str, tuple[str, ...]]]:
+    """Return each column's name and its other labels. Column `key` labels the rows.
 
-
-def _carry(left: str, cell: str) -> str:
-    return cell or left
-
-
-def _names(headers: list[Row], width: int, dated: int | None) -> list[str]:
-    """Take the one header row that tells the columns apart, or else join them all."""
-    rows = [[" ".join(cell_at(row, k).split()) for k in range(width)] for row in headers]
-    if not rows:
-        return [""] * width
-    for row in rows:
-        row[0] = row[0].removeprefix("#").strip() or row[0]
-    key = dated or 0
-    named = [k for k in range(width) if k != key and any(row[k] for row in rows)]
+    The names are the one header row that tells the columns apart, or else all rows joined.
+    """
+    cells = zip_longest(range(width), *headers, fillvalue="")
+    stacks = [[" ".join(as_text(cell).split()) for cell in stack[1:]] for stack in cells][:width]
+    stacks[0] = [cell.removeprefix("#").strip() or cell for cell in stacks[0]]
+    rows = list(zip(*stacks, strict=True))
+    named = [k for k in range(width) if k != key and any(stacks[k])]
     enough = [row for row in rows if len({row[k] for k in named} - {""}) == len(named)]
     if enough:
-        names = max(
-            enough,
-            key=lambda row: (
-                bool(DATE_NAME.fullmatch(row[key])),
-                not has_data(row),
-                bool(row[key]),
-            ),
+        best = max(
+            enough, key=lambda r: (bool(DATE_NAME.fullmatch(r[key])), not has_data(r), r[key] != "")
         )
+        names = list(best)
     else:
         # A merged cell has its text in its first column only.
-        spread = [list(accumulate(row, _carry)) for row in rows[:-1]]
-        layers = [row for row in spread if len({row[k] for k in named}) > 1] + rows[-1:]
-        names = [" ".join(filter(None, parts)) for parts in zip(*layers, strict=True)]
-    names[key] = next((row[key] for row in rows if DATE_NAME.fullmatch(row[key])), names[key])
-    return names
+        merged: list[Row] = [list(accumulate(row, lambda a, b: b or a)) for row in rows[:-1]]
+        layers = [*(row for row in merged if len({row[k] for k in named}) > 1), *rows[-1:]]
+        names = [" ".join(row[k] for row in layers if row[k]) for k in range(width)]
+    names[key] = next(filter(DATE_NAME.fullmatch, stacks[key]), names[key])
+    return [
+        (name, tuple(cell for cell in stack if cell not in ("", name)))
+        for name, stack in zip(names, stacks, strict=True)
+    ]

@@ -1,14 +1,15 @@
 """Read numbers: settle a file's decimal mark, then hold every cell to it."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.reading.cells import GAPS, NUMBER, kind
-from omdp_lib.reading.table import Column
+from omdp_lib.reading.table import Column, Table
 
 # Digits stand alone, in groups of three, or in the Indian groups of 12,34,567.
 _DIGITS = {
@@ -19,9 +20,6 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?") for mark in ".,"}
-_NEARLY = re.compile(
-    r"(?i)[-+−(<>~≈$€£='\"\s]*(?:[.,]?\d|inf(?:inity)?$)|#[A-Z#]|\D{1,4}\d+[.,]\d+$"
-)
 
 
 def fitting_marks(cell: Any) -> list[str]:
@@ -30,38 +28,11 @@ def fitting_marks(cell: Any) -> list[str]:
     return [mark for mark in ".," if _DIGITS[mark].fullmatch(found["digits"])] if found else []
 
 
-def evident_mark(cells: Iterable[Any]) -> str | None:
-    """Return the decimal mark of the first cell that can be read in one way only."""
-    telling = (c for c in cells if isinstance(c, str) and ("." in c or "," in c))
+def evident_mark(columns: Sequence[Column]) -> str | None:
+    """Return the decimal mark of the first number that can be read in one way only."""
+    rows = zip(*(column.cells for column in columns if not column.is_text), strict=True)
+    telling = (c for row in rows for c in row if isinstance(c, str) and ("." in c or "," in c))
     return next((marks[0] for marks in map(fitting_marks, telling) if len(marks) == 1), None)
-
-
-def decimal_mark(wanted: Sequence[Column], columns: Sequence[Column], comma_delimited: bool) -> str:
-    """Return the decimal mark that `columns` show, or refuse `wanted` cells that fit both."""
-    texts = [column for column in columns if column.cells.dtype == object]
-    if mark := evident_mark(c for row in zip(*(t.cells for t in texts), strict=True) for c in row):
-        return mark
-    for column in wanted:
-        for row, cell in enumerate(column.cells):
-            unsure = isinstance(cell, str) and (
-                "," in cell or ("." in cell and not comma_delimited)
-            )
-            if unsure and fitting_marks(cell):
-                column.refuse(
-                    row, 'may have decimals or thousands: pass decimal="." or decimal=","'
-                )
-    return "."
-
-
-def is_text(column: Column) -> bool:
-    """Say whether a column holds words, dates or times, and nothing that is meant as a number."""
-    if column.cells.dtype != object or any(kind(c) == "number" for c in column.cells[:20]):
-        return False
-    cells = set(column.cells) - GAPS
-    if any(kind(cell) == "number" for cell in cells):
-        return False
-    nearly = sum(kind(c) == "label" and bool(_NEARLY.match(c)) for c in cells)
-    return 2 * nearly < len(cells)
 
 
 def _read(cell: str, mark: str) -> tuple[float, str] | None:
@@ -78,33 +49,34 @@ def _read(cell: str, mark: str) -> tuple[float, str] | None:
     return value if signs in ("", "+") else -value, found["before"] or found["after"] or ""
 
 
-def read_numbers(column: Column, mark: str) -> Array:
+def read_numbers(table: Table, column: Column) -> Array:
     """Return a column as floats, with NaN for its gaps."""
     if column.cells.dtype != object:
-        return column.cells
-    values, plain = [], _PLAIN[mark].fullmatch
+        return column.cells.astype(np.float64, copy=False)
+    values, mark = [], table.mark
     units: dict[str, int] = {}
     for row, cell in enumerate(column.cells):
-        if not isinstance(cell, str):
-            values.append(cell)
+        if not isinstance(cell, str) or cell in GAPS:
+            values.append(np.nan if isinstance(cell, str) else cell)
             continue
-        if plain(cell):
+        if mark is None:
+            column.refuse(row, "is text, not a number: convert it, or use om.read_series")
+        if table.doubtful and any(c in cell for c in table.doubtful) and fitting_marks(cell):
+            column.refuse(row, 'may have decimals or thousands: pass decimal="." or decimal=","')
+        if _PLAIN[mark].fullmatch(cell):
             value, unit = float(cell.replace(",", ".")), ""
-        elif cell in GAPS:
-            value, unit = np.nan, ""
         elif read := _read(cell, mark):
             value, unit = read
         elif fitting_marks(cell):
             column.refuse(row, f"does not fit the decimal mark {mark!r} of the other numbers")
         else:
             column.refuse(row, "is not a number: correct it, or choose other columns with columns=")
+        if math.isinf(value):
+            column.refuse(row, "is too large for a float")
         values.append(value)
-        if unit not in units and abs(value) > 0:
-            units[unit] = row
+        if value:
+            units.setdefault(unit, row)
     if len(units) > 1 and ("%" in units or len(set(units) - {""}) > 1):
         first, *_, last = units.values()
-        column.refuse(last, f"is not in the unit of {column.cells[first]!r} above it")
-    array = np.array(values, dtype=np.float64)
-    if np.isinf(array).any():
-        column.refuse(np.argmax(np.isinf(array)), "is too large for a float")
-    return array
+        column.refuse(last, f"is not in the unit of {column.cells[first]!r}")
+    return np.array(values, dtype=np.float64)

@@ -2,29 +2,31 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from omdp_lib.reading.numbers import read_numbers
 from omdp_lib.reading.options import Options
+from omdp_lib.reading.table import named
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MAX_BYTES = 200_000_000
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_series(
     path: str | os.PathLike[str],
     columns: str | Sequence[str] | None = None,
     *,
-    dates: str | bool | None = None,
+    dates: str | Sequence[str] | bool | None = None,
     date_order: str | None = None,
     timezone: str | None = None,
     decimal: str | None = None,
     delimiter: str | None = None,
     header: int | bool | None = None,
     sheet: str | None = None,
+    table: int | None = None,
+    empty_rows: str | None = None,
     encoding: str | None = None,
 ) -> "pd.DataFrame":
     """Read a CSV, TSV or Excel file of at most 200 MB as floats, with the oldest row first.
@@ -37,7 +39,8 @@ def read_series(
     columns
         The names of the columns to read. By default, all that hold numbers.
     dates
-        The name of the column of dates, or False to keep the rows as they stand.
+        The name of the column of dates, the names of those of days and of hours, or False to
+        keep the rows as they stand.
     date_order
         "dmy", "mdy" or "ymd", for dates such as 01/02/2024.
     timezone
@@ -46,16 +49,19 @@ def read_series(
         The decimal mark, "." or ",", and the character between fields.
     header
         The line of the column names, counted from 1, or False if there are none.
-    sheet
-        The name of a workbook's sheet.
+    sheet, table
+        The name of a workbook's sheet, and which of several tables to read, counted from 1.
+    empty_rows
+        Whether the empty rows of a file without dates are "gaps", or rows to "skip".
     encoding
-        For text that is not UTF-8, UTF-16 or Windows-1252.
+        For text that is not UTF-8 or UTF-16, such as "cp1252".
 
     Returns
     -------
     pandas.DataFrame
-        Indexed by date, or from 0 if the file has no dates. ``attrs["text_columns"]`` names the
-        columns of text that were left out.
+        Indexed by date, by time of day, or else from 0. ``attrs["text_columns"]`` names the
+        columns of text that were left out, and ``attrs["subheadings"]`` holds each column's
+        other header rows, such as its unit.
 
     Raises
     ------
@@ -64,37 +70,27 @@ def read_series(
     """
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path has type {type(path).__name__}, but it must be the name of a file")
-    names = [columns] if isinstance(columns, str) else columns
-    names = None if names is None else list(map(str, names))
+    import pandas as pd
+
+    from omdp_lib.reading.files import read_table
+
     options = Options(
-        names, dates, date_order, timezone, decimal, delimiter, header, sheet, encoding
+        dates, date_order, timezone, decimal, delimiter, header, sheet, table, empty_rows, encoding
     )
-    return read_table(path, options)
-
-
-def read_table(path: str | os.PathLike[str], options: Options) -> "pd.DataFrame":
-    """Return the table in a text file or a workbook."""
     try:
-        data = load(path)
-        if data.startswith(WORKBOOKS):
-            from omdp_lib.reading.workbook import read_workbook
-
-            return read_workbook(data, options)
-        from omdp_lib.reading.text import read_text
-
-        return read_text(data, options)
+        found = read_table(path, options)
+        texts = [column.label for column in found.columns if column.is_text]
+        if columns is None:
+            columns = [column.label for column in found.columns if not column.is_text]
+        names = [columns] if isinstance(columns, str) else list(map(str, columns))
+        index_name = getattr(found.index, "name", None)
+        wanted = [named(found.columns, name) for name in names if name != index_name]
+        if not wanted:
+            raise ValueError(f"it has no column of numbers, only {texts}")
+        values = np.column_stack([read_numbers(found, column) for column in wanted])
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
-
-
-def load(name: str | os.PathLike[str]) -> bytes:
-    """Return the bytes of a regular file that is neither empty nor too large."""
-    path = Path(name).expanduser()
-    size = path.stat().st_size
-    if not path.is_file():
-        raise ValueError(f"it is {'a directory, ' if path.is_dir() else ''}not a regular file")
-    if size > MAX_BYTES:
-        raise ValueError(f"it has {size:,} bytes, but the limit is {MAX_BYTES:,}")
-    if size == 0:
-        raise ValueError("it is empty")
-    return path.read_bytes()
+    frame = pd.DataFrame(values, found.index, [column.label for column in wanted])
+    frame.attrs["text_columns"] = texts
+    frame.attrs["subheadings"] = {c.label: c.subheadings for c in wanted if c.subheadings}
+    return frame

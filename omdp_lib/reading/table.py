@@ -1,28 +1,28 @@
-"""The body of a table, between the file's layout and the meaning of its cells."""
+"""A table whose rows and columns are settled, and whose cells become numbers when asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from omdp_lib.reading.cells import spell
-
-SAMPLE = 300
-"""How many rows show the layout of a file. The table must start among them."""
+from omdp_lib.reading.cells import GAPS, NEARLY_NUMBER, as_text, kind
 
 
 @dataclass(frozen=True)
 class Column:
     """A name (empty if the file gives none), the cells, and the line that each is on.
 
-    `cells` holds objects, or float64 if they were all plain numbers.
+    `cells` holds objects, or the floats or booleans of an array. `subheadings` are the column's
+    other labels, such as its unit. The `lines` of a DataFrame are its index.
     """
 
     name: str
     position: int
     cells: NDArray[Any]
-    lines: NDArray[np.int64]
+    lines: Any
+    subheadings: tuple[str, ...] = ()
     counted: str = "line"
 
     @property
@@ -30,9 +30,46 @@ class Column:
         """The name in the result: the position, from 0, for a column without one."""
         return self.name or str(self.position)
 
+    @property
+    def is_text(self) -> bool:
+        """Whether it holds words, dates or times, and nothing that is meant as a number."""
+        if self.cells.dtype != object or any(kind(cell) == "number" for cell in self.cells):
+            return False
+        nearly = sum(kind(c) == "label" and bool(NEARLY_NUMBER.fullmatch(c)) for c in self.cells)
+        return 2 * nearly < len(self.cells) and not GAPS.issuperset(self.cells)
+
+    def take(self, rows: NDArray[Any]) -> "Column":
+        """Return these rows of the column."""
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
     def refuse(self, row: int | np.integer, cause: str) -> NoReturn:
         """Raise an error that names the line, the column and the cell."""
-        cell = spell(self.cells[row])[:60]
+        where = f"{self.counted} {self.lines[row]}, column {self.label!r}"
+        raise ValueError(f"{where}: {as_text(self.cells[row])[:60]!r} {cause}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The columns, less those that went into the `index`: dates, times or other labels of rows.
+
+    `mark` is the decimal mark, or None if text may not stand for numbers. A number that contains
+    one of the characters in `doubtful` can be read in two ways.
+    """
+
+    columns: Sequence[Column]
+    index: Any = None
+    mark: str | None = None
+    doubtful: str = ""
+
+
+def named(columns: Sequence[Column], name: str) -> Column:
+    """Return the one column that has this label."""
+    found = [column for column in columns if column.label == name]
+    if not found:
+        raise ValueError(f"it has no column {name!r}, only {[c.label for c in columns]}")
+    if len(found) > 1:
         raise ValueError(
-            f"{self.counted} {self.lines[row]}, column {self.label!r}: {cell!r} {cause}"
+            f"it has {len(found)} columns named {name!r}: "
+            "rename them, or choose other columns with columns="
         )
+    return found[0]

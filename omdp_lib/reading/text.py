@@ -1,136 +1,88 @@
-"""Read a delimited text file."""
+"""Split the bytes of a text file into rows of cells."""
 
+import csv
 import io
+import json
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-import numpy as np
-import pandas as pd
-from bs4.dammit import UnicodeDammit
-
-from omdp_lib.reading.body import cut_columns, end_of_data, is_aside
-from omdp_lib.reading.cells import GAPS, Row, kind
-from omdp_lib.reading.dialect import find_delimiter, records
-from omdp_lib.reading.frame import build_frame
-from omdp_lib.reading.header import Layout, find_layout
-from omdp_lib.reading.numbers import evident_mark
+from omdp_lib.reading.cells import SAMPLE, Row, has_data
+from omdp_lib.reading.numbers import fitting_marks
 from omdp_lib.reading.options import Options
-from omdp_lib.reading.table import SAMPLE, Column
 
-_HEAD = 2**20
-"""How many characters are searched for the delimiter."""
-_TAIL = 2**13
-"""How many are searched for the footer of a long file."""
+_MARKUP = re.compile(r"(?i)\s*(<(!|\?xml|html|head|meta|body|table|div)|%PDF|\[?\s*\{\s*\")")
 
 
-def decode(data: bytes, options: Options) -> tuple[str, str]:
-    """Return the text of a file, with plain ends of lines, and its delimiter."""
-    given = [options.encoding] if options.encoding else []
-    text = UnicodeDammit(data, given, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise ValueError("it is neither text nor a workbook (if it is text, pass encoding=)")
-    if re.match(r"\s*(<[?!a-zA-Z][^,;\t\n]*[ >]\s*[<\w]|%PDF|\[?\s*\{\s*\")", text[:200]):
-        raise ValueError("it holds HTML, XML, JSON or PDF: save the table as CSV or xlsx")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\n\x1a")
+def text_rows(data: bytes, options: Options) -> tuple[list[tuple[int, Row]], str]:
+    """Return the rows, each with the line on which it starts, and the delimiter."""
+    try:
+        text = data.decode(options.encoding or json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"line {line} is not {error.encoding.upper()}: save the file as CSV UTF-8, or pass its "
+            'encoding, such as encoding="cp1252" for Windows in western Europe and the Americas'
+        ) from None
+    if "\0" in text or _MARKUP.match(text):
+        raise ValueError("it holds HTML, XML, JSON, PDF or binary data: save it as CSV or xlsx")
+    text = re.sub("\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\n\x1a")
     delimiter = options.delimiter
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)', text):
         delimiter, text = delimiter or declared[1], text[declared.end() :]
-    return text, delimiter or find_delimiter(text[:_HEAD], options.decimal)
-
-
-def read_text(data: bytes, options: Options) -> pd.DataFrame:
-    """Return the table in the bytes of a CSV file or one of its relatives."""
-    text, delimiter = decode(data, options)
+    delimiter = delimiter or _delimiter(text[: 2**20], options.decimal)
     if delimiter == " ":
         text = re.sub(r"(?m)^# +", "#", text)
-
-    head = list(islice(records(text, delimiter), SAMPLE + (options.header or 0)))
-    lines, rows = [line for line, _ in head], [row for _, row in head]
-    layout = find_layout(rows, lines, options.header)
-    if len(rows) >= SAMPLE:
-        # Whatever is amiss, the reading by rows below either copes with it or names its line.
-        with suppress(ValueError):
-            return _read_regular(text, delimiter, rows, lines, layout, options)
-        lines, rows = [], []
-        for line, row in records(text, delimiter):
-            lines.append(line)
-            rows.append(row)
-    if '"' in text:
-        _refuse_open_quote(rows, lines, delimiter, layout)
-    return build_frame(cut_columns(rows, lines, layout), options, delimiter == ",")
+    rows = list(_records(text, delimiter))
+    ends = [line for line, _ in rows[1:]] + [0]
+    for (line, row), end in zip(rows, ends, strict=False):
+        inner = [] if end == line + 1 else [s for cell in row for s in cell.split("\n")[1:]]
+        if any(s.count(delimiter) >= max(len(row) - 1, 1) and re.search(r"\d", s) for s in inner):
+            raise ValueError(f"line {line} has a quote that is not closed on that line")
+    return rows, delimiter
 
 
-def _refuse_open_quote(
-    rows: Sequence[Row], lines: Sequence[int], delimiter: str, layout: Layout
-) -> None:
-    """Refuse a quoted cell that has swallowed the rows after it."""
-    least = max(len(layout.names) - 1, 1)
-    for i in [*np.flatnonzero(np.diff(lines) > 1), len(rows) - 1]:
-        inner = (line for cell in rows[i] for line in cell.split("\n")[1:])
-        if any(s.count(delimiter) >= least and re.search(r"\d", s) for s in inner):
-            raise ValueError(f"line {lines[i]} has a quote that is not closed on that line")
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, Row]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, tuple(map(str.strip, row))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {line} may have a quote that is never closed: {error}") from None
 
 
-def _read_regular(
-    text: str,
-    delimiter: str,
-    rows: Sequence[Row],
-    lines: Sequence[int],
-    layout: Layout,
-    options: Options,
-) -> pd.DataFrame:
-    """Read a long body of full rows and plain numbers with pandas's parser, or raise."""
-    sample, first, width = rows[layout.start :], lines[layout.start], len(layout.names)
-    fields = len(sample[0])
-    cells = list(zip(*sample, strict=True))
-    plain = [k for k in range(width) if {kind(c) for c in cells[k]} <= {"number", "gap"}]
-    mark = options.decimal or evident_mark(cell for k in plain for cell in cells[k])
-    if mark is None and delimiter != "," and "." in text:
-        raise ValueError("the first rows do not show the decimal mark")
-    start = 0
-    for _ in range(first - 1):
-        start = text.index("\n", start) + 1
-    tail = text[-_TAIL:].partition("\n")[2]
-    numbered = list(records(tail, delimiter))
-    end = end_of_data([row for _, row in numbered], layout)
-    footer = tail.split("\n")[numbered[end][0] - 1 :] if 0 < end < len(numbered) else []
-    if any(line.count('"') % 2 for line in footer):
-        raise ValueError("a quote may have swallowed rows")
-    body = text[start : len(text) - sum(len(line) + 1 for line in footer)].encode()
-    gaps: Any = {k: list(GAPS) for k in plain}
-    table = pd.read_csv(
-        io.BytesIO(body),
-        sep=delimiter,
-        header=None,
-        decimal=mark or ".",
-        dtype={k: np.float64 if k in plain else object for k in range(fields)},
-        keep_default_na=False,
-        na_values=gaps,
-        skip_blank_lines=False,
-        skipinitialspace=True,
+def _delimiter(text: str, decimal: str | None) -> str:
+    """Return the character outside quotes that sets numbers and dates apart in the most rows.
+
+    `csv.Sniffer` counts characters instead, so titles and decimal commas mislead it.
+    """
+    lines = [line.strip() for line in islice(io.StringIO(text), SAMPLE) if line.strip()]
+    head = "\n".join(lines)
+    split = {
+        mark: sum(len(row) > 1 and has_data(row) for _, row in _records(head, mark))
+        for mark in "\t;|,"
+        if mark in re.sub(r'"[^"\n]*"', "", head)
+    }
+    numbers = [line for line in lines if fitting_marks(line.strip('"'))]
+    best = max(split.values(), default=0)
+    if best and 3 * best >= len(numbers):
+        # Commas also occur inside numbers, so any other mark that does nearly as well wins.
+        found = next(mark for mark, count in split.items() if 2 * count > best)
+    else:
+        spaced = sum(has_data(line.split()[1:]) for line in lines)
+        found = " " if 2 * spaced >= len(lines) else ";"
+    parted = [line for line in numbers if found in line and not line.startswith('"')]
+    if found not in ", " or not parted or len(numbers) < split.get(found, len(lines) / 2):
+        return found
+    # Each line reads as one number, such as 1,5 or 1 234, and also as several.
+    above = lines[: lines.index(numbers[0])]
+    if (above and found not in above[-1]) or (decimal == "," and not above):
+        return ";"
+    if found == "," and above and above[-1].count(",") == parted[0].count(","):
+        return found
+    raise ValueError(
+        f"line {text[: text.index(parted[0])].count(chr(10)) + 1}: {parted[0]!r} could be one "
+        f'number or several: pass delimiter=";" for one, or delimiter="{found}" for several'
     )
-    count, arrays = len(table), [table[k].to_numpy() for k in range(fields)]
-    full = body.count(delimiter.encode()) == count * (fields - 1) and body.count(b"\n") == count - 1
-    if not full or fields < width or any((extra != "").any() for extra in arrays[width:]):
-        raise ValueError("the rows are not all alike")
-    if not end:
-        raise ValueError("the footer is too long")
-    if any(np.isinf(arrays[k]).any() for k in plain) or (0 in plain and np.isnan(arrays[0]).any()):
-        raise ValueError("a number is infinite, or a row may be empty")
-    if 0 not in plain and (layout.dated != 0 or options.dates is not None):
-        labels = {label.strip() for label in set(arrays[0])}
-        if "" in labels or any(map(is_aside, labels)):
-            raise ValueError("a row may be empty, a total or a footnote")
-    if any(
-        cell != cell.strip() for k in range(width) if k not in plain for cell in arrays[k][:SAMPLE]
-    ):
-        raise ValueError("cells are padded")
-    where = np.arange(first, first + count, dtype=np.int64)
-    columns = [Column(name, k, arrays[k], where) for k, name in enumerate(layout.names)]
-    return build_frame(columns, replace(options, decimal=mark or "."))

@@ -7,15 +7,9 @@ import zipfile
 import zlib
 from typing import Any
 
-import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from omdp_lib.reading.body import cut_columns
-from omdp_lib.reading.cells import Row, kind
-from omdp_lib.reading.frame import build_frame
-from omdp_lib.reading.header import find_layout
-from omdp_lib.reading.options import Options
-from omdp_lib.reading.table import SAMPLE
+from omdp_lib.reading.cells import SAMPLE, Row, kind
 
 MAX_UNPACKED_BYTES = 400_000_000
 MAX_CELLS = 20_000_000
@@ -66,7 +60,7 @@ def _cell(value: Any) -> str | float:
 def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[Row]:
     page = book.get_sheet_by_name(sheet, load_merged_cells=False)
     cells = page.to_python(False, most, preserve_errors=True)
-    return [list(map(_cell, row)) for row in cells]
+    return [tuple(map(_cell, row)) for row in cells]
 
 
 def _choose(book: CalamineWorkbook, sheet: str | None) -> str:
@@ -105,10 +99,3 @@ def sheet_rows(data: bytes, sheet: str | None) -> list[Row]:
                 "open the file in a spreadsheet program and save it again"
             )
     return rows
-
-
-def read_workbook(data: bytes, options: Options) -> pd.DataFrame:
-    """Return the table on the chosen sheet."""
-    rows = sheet_rows(data, options.sheet)
-    lines = range(1, len(rows) + 1)
-    return build_frame(cut_columns(rows, lines, find_layout(rows, lines, options.header)), options)

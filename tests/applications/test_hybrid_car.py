@@ -148,7 +148,7 @@ def test_units_files_and_frames_give_the_same_car(tmp_path):
     frame = pd.DataFrame({"Slope": HILL["grade"], "Speed": HILL["speed"] / 1.609344}, times)
     frame.to_csv(tmp_path / "trip.csv", sep=";", decimal=",")
     for data in (frame, tmp_path / "trip.csv"):
-        car = HybridCar(data, ["Speed", "Slope"], unit="mph")
+        car = HybridCar(data, ["Speed", "Slope"], unit="mph", grade_unit="%")
         np.testing.assert_allclose(car.overhead, HybridCar(HILL).overhead)
     with pytest.raises(ValueError, match="columns="):
         HybridCar(frame)
@@ -158,7 +158,7 @@ def test_units_files_and_frames_give_the_same_car(tmp_path):
 
 def test_a_grade_saved_with_a_percent_sign_is_not_taken_for_a_flat_road(tmp_path):
     path = tmp_path / "trip.csv"
-    path.write_text("\n".join(["Speed,Grade", *(f"{s},{g}%" for s, g in HILL.values)]))
+    path.write_text("\n".join(["Speed (km/h),Grade", *(f"{s},{g}%" for s, g in HILL.values)]))
     with pytest.raises(ValueError, match=r"'Grade' never exceeds 0\.0.*grade_unit="):
         HybridCar(path)
     np.testing.assert_allclose(HybridCar(path, grade_unit="ratio").base, HybridCar(HILL).base)
@@ -171,19 +171,24 @@ def test_a_grade_saved_with_a_percent_sign_is_not_taken_for_a_flat_road(tmp_path
     [
         ("Speed (mph)\n0\n1\n", None, "is in mph: pass unit='mph'"),
         ("speed_mps\n0\n1\n", None, "pass unit='m/s'"),
+        ("Time,Speed\ns,mph\n0,0\n1,1\n", None, "pass unit='mph'"),
+        ("Time,v\nmin,km/h\n0,0\n1,1\n", None, "comes 60 s after"),
+        ("Uhr,v\n0,0\n2,1\n4,0\n", "v", "by 'Uhr'.* comes 2 s after.*pass interval="),
+        ("t,v\n2,0\n1,1\n0,0\n", None, "out of order in row 0"),
         ("v,Slope [deg]\n0,1\n1,2\n", ["v", "Slope [deg]"], "in degrees"),
         ("Time (s),v\n0,0\n1,1\n4,2\n", "v", "row 2 comes 3 s after"),
         ("time_ms,v\n0,0\n100,1\n200,2\n", "v", "comes 0.1 s after"),
-        ("Time (s),v\n0,0\n,1\n2,2\n", "v", r"'Time \(s\)' is nan in row 1"),
+        ("Time (s),v\n0,0\n,1\n2,2\n", "v", r"'Time \(s\)'.* gap.* row 1"),
         ("Time,v\n23:59:59,0\n00:00:00,1\n00:00:04,2\n", None, "'Time'.* row 2 comes 4 s"),
-        ("Time,v,x\n08:00:00,0,1\n,1,y\n08:00:02,2,1\n", "v", "time is missing in row 0 or 1"),
-        ("Time (s),Grade\n0,0\n1,1\n", None, "is a time"),
+        ("Time,v,x\n08:00:00,0,1\n,1,y\n08:00:02,2,1\n", "v", "line 3.*unknown time of day"),
+        ("Time (s),Grade\n0,0\n1,1\n", None, "which is which"),
+        ("Time (s),Grade\n0,0\n1,1\n", ["Time (s)", "Grade"], "is a time"),
     ],
 )
 def test_a_log_is_held_to_its_headings_and_its_clock(tmp_path, text, columns, message):
     (tmp_path / "trip.csv").write_text(text)
     with pytest.raises(ValueError, match=message):
-        HybridCar(tmp_path / "trip.csv", columns)
+        HybridCar(tmp_path / "trip.csv", columns, unit="km/h")
 
 
 def test_an_index_of_times_is_checked():

@@ -61,7 +61,7 @@ def test_times_stay_evenly_spaced_when_clocks_go_back():
     [
         (FRAME.replace(5, np.nan), {}, "'b' is nan on 2024-01-13, but .* gap"),
         (FRAME.replace(5, np.nan).convert_dtypes()[::-1], {}, "'b' is nan on 2024-01-13"),
-        (FRAME.assign(b=[4, "five", 6]), {}, "'b': 'five' on 2024-01-13 is text"),
+        (FRAME.assign(b=[4, "five", 6]), {}, "2024-01-13.*'b': 'five' is text"),
         (FRAME.assign(b=["4", "5", "6"]), {}, "'b'.*is text.*convert it"),
         (FRAME, {"above": 1}, "'a' is 1 on 2024-01-12, but it must be above 1"),
         (BARE, {"most": 5}, "'b' is 6 in row 2"),

@@ -43,7 +43,8 @@ def test_yearly_figures():
     prices = pd.DataFrame(
         {"A": [1, 2, 1, 3, 3.0], "B": 1.0}, pd.date_range("2020-01-01", periods=5, freq="YS")
     )
-    account = Portfolio(prices, fee=0, limits=(0.1, 3)).account([[1, 0], [1, 0], [1, 0], [0, 1]])
+    market = Portfolio(prices, "all", fee=0, limits=(0.1, 3))
+    account = market.account([[1, 0], [1, 0], [1, 0], [0, 1]])
     assert (account.growth, account.turnover) == pytest.approx((np.log(3) / 4, 2 / 4))
     assert account.drawdown == pytest.approx(0.5)
     assert Portfolio(np.ones((5, 2)), periods_per_year=12).years == pytest.approx(1 / 3)
@@ -138,13 +139,16 @@ def test_files_frames_and_arrays_agree(tmp_path):
 def test_a_bad_price_is_named(price, message):
     frame = pd.DataFrame({"A": 1, "B": [1, price, 1]}, pd.date_range("2024-01-01", periods=3))
     with pytest.raises(ValueError, match=f"'B' .*{message}"):
-        Portfolio(frame)
+        Portfolio(frame, "all")
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda p: Portfolio(pd.DataFrame(p, columns=["A", "B", "Volume"])), "'Volume' does not"),
+        (
+            lambda p: Portfolio(pd.DataFrame(p, columns=["A", "B", "Volume"])),
+            "'Volume'.*say which are prices",
+        ),
         (lambda p: Portfolio(p, fee=1), "fee is 1"),
         (lambda p: Portfolio(p, fee=[0, 0.1]), "fee has shape"),
         (lambda p: Portfolio(p[:, 0]), "number of assets"),

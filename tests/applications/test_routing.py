@@ -145,13 +145,13 @@ def test_simulated_traffic_has_the_stated_means_and_extends_its_past():
     ],
 )
 def test_columns_find_their_links(delays, columns):
-    model = Routing(delays, columns, stray=0, **SMALL)
+    model = Routing(delays, columns, unit="ms", stray=0, **SMALL)
     assert model.account(play(model, model.shortest_path())).mean_delay == 3
 
 
 def test_a_link_may_be_slower_in_one_direction():
     delays = pd.DataFrame({"A > B": [1], "B > A": [7], "B - C": [2], "A - C": [9]})
-    model = Routing(delays, network=TRIANGLE, source="C", drain="A", stray=0)
+    model = Routing(delays, unit="ms", network=TRIANGLE, source="C", drain="A", stray=0)
     assert model.account(play(model, model.shortest_path())).mean_delay == 9
 
 
@@ -159,7 +159,7 @@ def test_delays_and_failures_come_from_files(tmp_path):
     delays, down = tmp_path / "delays.csv", tmp_path / "down.csv"
     delays.write_text("Date;A - C;A - B;B - C\n14.05.2024;9,5;1,5;2,25\n13.05.2024;9,5;1,0;2,0\n")
     down.write_text("Date,B\n2024-05-13,1\n2024-05-14,0\n")
-    model = Routing(delays, down=down, stray=0, **SMALL)
+    model = Routing(delays, unit="ms", down=down, stray=0, **SMALL)
     packets = model.account(play(model, model.shortest_path()))
     assert (packets.lost[:, 0].tolist(), packets.mean_delay) == ([True, False], 3.75)
 
@@ -178,7 +178,7 @@ def test_a_network_comes_from_a_file(tmp_path, text):
     if text is None:
         pd.DataFrame(links, columns=["From", "To", "km"]).to_excel(path, index=False, startcol=1)
     else:
-        (path := path.with_suffix(".csv")).write_text(text, encoding="cp1252")
+        (path := path.with_suffix(".csv")).write_text(text, encoding="utf-8")
     for given in (path, links, pd.DataFrame(links)):
         delays, _ = simulated_traffic(given, 2)
         network = Routing(delays, network=given, source="A", drain="Köln").network
@@ -194,7 +194,7 @@ def test_a_network_comes_from_a_file(tmp_path, text):
         ("A,B,\nB,C,1\nA,C,1\n", "line 1"),
         ("A,B,1\nB,C,0\n", "line 2.*positive"),
         ("A;B;1,200\nB;C;3\n", "line 1.*decimals or thousands"),
-        ("From,To,km\n", "no row of two nodes"),
+        ("From,To,km\n", "no numbers"),
     ],
 )
 def test_a_flawed_file_of_links_is_refused_by_line(tmp_path, text, message):
@@ -231,7 +231,7 @@ TABLE = pd.DataFrame(1.0, DAYS, TRIANGLE.names)
         ({"drain": "D"}, "drain is 'D'"),
         ({"stray": 2}, "stray is 2"),
         ({"network": 7}, "network: links is 7"),
-        ({"data": TABLE.add_suffix(" (s)"), "columns": TABLE.columns + " (s)"}, "in seconds"),
+        ({"data": TABLE.add_suffix(" (s)"), "columns": TABLE.columns + " (s)"}, "is in s: pass"),
         ({"network": om.data.Network([("A", "B", 1), ("C", "D", 1)])}, "no path"),
         ({"network": om.data.Network([("A", "B", 1), ("B", "C", 1)]), "hops": 1}, "more links"),
         (
@@ -245,15 +245,15 @@ TABLE = pd.DataFrame(1.0, DAYS, TRIANGLE.names)
 )
 def test_bad_input_is_refused_with_its_cause(changes, message):
     with pytest.raises(ValueError, match=message):
-        Routing(**{"data": TABLE, **SMALL, **changes})
+        Routing(**{"data": TABLE, "unit": "ms", **SMALL, **changes})
 
 
 def test_an_account_needs_this_models_routes_and_never_gives_nan():
-    model = Routing(TABLE, down=[[1, 0, 0]] * 2, **SMALL)
+    model = Routing(TABLE, unit="ms", down=[[1, 0, 0]] * 2, **SMALL)
     with pytest.raises(ValueError, match="record="):
         model.account(om.run(om.Uniform(), model.episodic("full")))
     with pytest.raises(ValueError, match="this Routing"):
-        model.account(play(Routing(TABLE, **SMALL), om.Uniform()))
+        model.account(play(Routing(TABLE, unit="ms", **SMALL), om.Uniform()))
     with pytest.raises(ValueError, match="every packet was lost"):
         model.account(play(model, om.Uniform())).percentile(50)
 

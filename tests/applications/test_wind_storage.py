@@ -166,7 +166,7 @@ def test_a_saved_file_gives_the_result_of_its_array(tmp_path):
 
 def dated(values, minutes):
     dates = np.datetime64("2024-03-01T00:00") + np.array(minutes, "timedelta64[m]")
-    return Series(np.array(values), ("Meter", "Plan"), dates, ("", ""), "")
+    return Series(np.array(values), ("Output", "Schedule"), dates, ("share", "share"), "")
 
 
 CALM = np.zeros((96, 2))
@@ -175,15 +175,23 @@ CALM = np.zeros((96, 2))
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: WindStorage(dated([[0, 0], [7, 0]], [0, 15])), "'Meter' is 7 on .*00:15.*unit="),
+        (lambda: WindStorage(dated([[0, 0], [7, 0]], [0, 15])), "'Output' is 7 on .*00:15.*unit="),
         (lambda: WindStorage([[0, 101]], unit="MW"), "raise capacity="),
         (lambda: WindStorage(om.data.wind(), unit="MW"), "pass unit='share'"),
-        (lambda: WindStorage(dated([[0, 0], [0, np.nan]], [0, 15])), "'Plan' is nan on"),
+        (lambda: WindStorage(dated([[0, 0], [0, np.nan]], [0, 15])), "'Schedule' is nan on"),
         (lambda: WindStorage(dated([[0, 0]] * 3, [0, 15, 90])), "01:30 comes 75 minutes"),
-        (lambda: WindStorage(pd.DataFrame({"Meter (MWh)": [1], "Plan": [1]}), unit="MW"), "in MWh"),
+        (
+            lambda: WindStorage(pd.DataFrame({"Output (MWh)": [1], "Schedule": [1]}), unit="MW"),
+            "in MWh",
+        ),
         (lambda: WindStorage(CALM + 0.4, unit="MW"), "never exceeds 0.4.*unit='share'"),
-        (lambda: WindStorage(pd.DataFrame(0, ["0:00", "1:00"], ["a", "b"])), "comes 60 minutes"),
-        (lambda: WindStorage(np.zeros((4, 3))), "needs 2"),
+        (
+            lambda: WindStorage(
+                pd.DataFrame(0, ["0:00", "1:00"], ["a", "b"]), ["a", "b"], unit="MW"
+            ),
+            "comes 60 minutes",
+        ),
+        (lambda: WindStorage(np.zeros((4, 3))), "which is which"),
         (lambda: WindStorage(np.zeros((10**6 + 1, 2))), "limit is 1,000,000"),
         (lambda: WindStorage(CALM, energy=9), "energy is 9"),
         (lambda: WindStorage(CALM, energy=1e9), "1 to 100 whole times"),

@@ -35,16 +35,15 @@ def test_a_table_saved_in_a_random_way_comes_back(tmp_path, seed):
     title = pick([], [["Report of 2024"], []], [["Site", "North"], ["Height", "80"], []])
     footer = pick([], [], [[], ["Source: a survey"]], [["Total", *"1" * len(names)]])
     path = tmp_path / "table.csv"
-    with path.open(
-        "w", encoding=pick("utf-8", "utf-8-sig", "cp1252", "utf-16"), newline=""
-    ) as file:
+    encoding = pick("utf-8", "utf-8-sig", "cp1252", "utf-16")
+    with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(
             file,
             delimiter=pick(",", ";", "\t"),
             lineterminator=pick("\n", "\r\n", "\r"),
             quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
         ).writerows([*title, ["Date", *names], *rows, *footer])
-    frame = om.read_series(path)
+    frame = om.read_series(path, encoding=encoding if encoding == "cp1252" else None)
     assert list(frame.columns) == names
     np.testing.assert_array_equal(frame.index, days)
     np.testing.assert_array_equal(frame, values)
@@ -71,7 +70,7 @@ def test_a_flaw_deep_in_a_long_file_is_found(tmp_path, late, first):
     ("late", "extra"), [("{};1.234;2", 1234), ("", 0), (";;", 0), ("Total;9;9", 0)]
 )
 def test_an_oddity_deep_in_a_long_file_is_understood(tmp_path, late, extra, first):
-    x = om.read_series(long_file(tmp_path, late, first))["x"]
+    x = om.read_series(long_file(tmp_path, late, first), empty_rows="skip")["x"]
     assert (len(x), x.sum()) == (499 + bool(extra), 499 * 1.5 + extra)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import omdp_lib as om
-from omdp_lib.reading import series
+from omdp_lib.reading import files
 
 CLEAN = pd.DataFrame(
     {"Café": [1.5, np.nan, -2.25], "€ °": [1234.5, 7.0, 1e6]},
@@ -32,7 +32,7 @@ def read(tmp_path):
 SAVED = {
     "clean": HEAD + BODY,
     "german": GERMAN,
-    **{code: GERMAN.encode(code) for code in ("cp1252", "utf-8-sig", "utf-16")},
+    **{code: GERMAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le")},
     **{repr(end): (HEAD + BODY).replace("\n", end) for end in ("\r", "\r\n", "\r\r\n", ",\n")},
     **{repr(mark): (HEAD + BODY).replace(",", mark) for mark in ("\t", "|", " , ")},
     "sep line": "sep=;\n" + GERMAN,
@@ -45,6 +45,9 @@ SAVED = {
     "comments": "# 1,2,3\n" + HEAD + BODY.replace("\n", "\n# 1,2,3\n\n", 1),
     "pasted twice": HEAD + BODY.replace("\n", "\n" + HEAD, 1),
     "row numbers": "," + HEAD + "".join(f"{k},{s}\n" for k, s in enumerate(BODY.split())),
+    "a remark with a digit": "Date,Café,€ °,Note\n"
+    + BODY.replace("\n", ",\n").replace(",\n", ",3 trucks late\n", 1),
+    "bars in a cell": "Date,Café,€ °,Area\n" + BODY.replace("\n", ',"BZN|5|ES"\n'),
     "text column": "Date,Café,€ °,Note\n" + BODY.replace("\n", ',"a, b\nc"\n'),
 }
 
@@ -97,6 +100,11 @@ def test_numbers_as_people_write_them(read, cell, value):
         "Tue, Feb 13, 2024": "2024-02-13",
         "3. März 2024": "2024-03-03",
         "1 févr. 2024": "2024-02-01",
+        "2024010100": "2024-01-01",
+        "2024010124": "2024-01-02",
+        "202401011530": "2024-01-01 15:30",
+        "15/01/2024 23:00 - 16/01/2024 00:00": "2024-01-15 23:00",
+        "15.01.2024 00:00 - 01:00": "2024-01-15",
         "45335.5": "2024-02-13 12:00",
         "1707825600": "2024-02-13 12:00Z",
         "2024-02-13T01:00:00.5-05:30": "2024-02-13 06:30:00.5Z",
@@ -125,6 +133,9 @@ def test_dates_as_people_write_them(read, cell, moment):
         ("Date,Time,x\n2024-01-01,1:00 PM,2\n2024-01-01,9:00 AM,1\n", {"x": [1, 2]}),
         ("Year,Month,x\n2024,1,2\n2023,12,1\n", {"x": [1, 2]}),
         ("year,week\n2024,1\n2024,2\n", {"year": [2024, 2024], "week": [1, 2]}),
+        ("<TICKER>,<DATE>,<CLOSE>\nA,20240103,2\nA,20240102,1\n", {"<CLOSE>": [1, 2]}),
+        ("<a> <b>\n1.5 2\n", {"<a>": [1.5], "<b>": [2]}),
+        ("MTU,Area,x\n2024-01-15 00:00,BZN|ES,4.5\n", {"x": [4.5]}),
         ("item,x\na,1\nb,2\nTotal,3\n", {"x": [1, 2]}),
         (",A,,B\nDate,lo,hi,lo\n2024-01-01,1,2,3\n", {"A lo": [1], "A hi": [2], "B lo": [3]}),
     ],
@@ -149,13 +160,48 @@ def test_other_layouts(read, text, table):
         ("time,x\n45001,1\n45000,2", "dates='time'", {"dates": "time"}, [2, 1]),
         ("w,x\n1.2M,1\n3K,2\n", "line 2.*columns=", {"columns": "x"}, [1, 2]),
         ("x,x,y\n1,2,3\n", "2 columns named 'x'", {"columns": "y"}, [3]),
-        ("x\n1\n".encode("utf-16-le"), "encoding=", {"encoding": "utf-16-le"}, [1]),
+        ("x\n€1\n".encode("cp1252"), 'line 2.*encoding="cp1252"', {"encoding": "cp1252"}, [1]),
+        ("x\n1\n\n2\n", "line 3 is empty.*empty_rows=", {"empty_rows": "skip"}, [1, 2]),
+        ("w,x\n1,2\n,\n3,4", "line 3 is empty", {"empty_rows": "gaps"}, [2, np.nan, 4]),
+        ("w,x\n1,2\n3,4\n\ny,z\n5,6\n", "line 5.*table=2", {"table": 1}, [2, 4]),
+        ("w,x\n1,2\n3,4\nLater\ny,z\n5,6\n", "line 4.*table=2", {"table": 2}, [6]),
+        (HEAD + BODY + "\na,b\n" + "1,2\n" * 9, "line 6.*table=", {"table": 1}, [1234.5, 7, 1e6]),
+        (
+            "Date,Period,x\n2024-01-15,2,6\n2024-01-15,1,5\n",
+            r"dates=\['Date', its name\]",
+            {"dates": ["Date", "Period"]},
+            [5, 6],
+        ),
     ],
 )
 def test_a_doubt_names_the_option_that_settles_it(read, text, error, option, values):
     with pytest.raises(ValueError, match=error):
         read(text)
     np.testing.assert_equal(read(text, **option).iloc[:, -1].tolist(), values)
+
+
+@pytest.mark.parametrize(
+    ("name", "hour"),
+    [("Hour Ending", "{0}"), ("Time", "{0}:00 - {1}:00"), ("Time", "{0:02}:00-{1:02}:00")],
+)
+def test_a_column_of_hours_joins_the_dates(read, name, hour):
+    rows = [f"01/15/2024,{hour.format(h, h + 1)},{h / 2}" for h in range(1, 25)]
+    frame = read("\n".join([f"Date,{name},x", *rows]))
+    assert list(frame.index) == list(pd.date_range("2024-01-15 01:00", periods=24, freq="h"))
+    assert list(frame) == ["x"]
+
+
+@pytest.mark.parametrize("offset", ["+02:00", "+01:00"])
+def test_a_day_with_an_offset_stays_that_day(read, offset):
+    frame = read(f"Date,x\n2023-08-10 00:00:00+02:00,1\n2023-11-10 00:00:00{offset},2\n")
+    assert list(frame.index.strftime("%d %b %H")) == ["10 Aug 00", "10 Nov 00"]
+
+
+def test_times_of_day_and_units_are_kept(read):
+    frame = read("Time,Speed\nhh:mm,mph\n00:01,3\n00:00,2\n23:59,1\n")
+    assert frame.index.total_seconds().tolist() == [86340, 86400, 86460]
+    assert frame["Speed"].tolist() == [1, 2, 3]
+    assert frame.attrs["subheadings"] == {"Speed": ("mph",)}
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -201,7 +247,8 @@ def test_the_night_when_clocks_go_back(read, zones, step):
         ("x,y\n1,2\n#¡VALOR!,3\n4,5\n", "line 3.*not a number"),
         ("| x | y |\n|---|---|\n| 1 | 2 |\n", "line 2 could be a rule"),
         ("x\n$1\n€2\n", "line 3.*unit"),
-        ("x\n1\n\n2\n", "line 3 is empty"),
+        ("x,y\nfailed,\n1,2\n3,4\nlost,lost\n5,6\n", "line 5.*not data"),
+        ("Date,x\n2024133100,1\n", "line 2.*not a date"),
         ('x\n""\n1\n2\n', "line 2 is empty"),
         ("x\nabout 3\n2\n", "line 2"),
         ("<html>\n<table><tr><td>1</td></tr></table>", "HTML"),
@@ -213,7 +260,7 @@ def test_a_flaw_is_named(read, text, error):
 
 
 @pytest.mark.parametrize(
-    "option", ["date_order", "decimal", "header", "delimiter", "encoding", "timezone"]
+    "option", ["date_order", "decimal", "header", "delimiter", "encoding", "timezone", "table"]
 )
 def test_a_bad_option_is_named(read, option):
     with pytest.raises(ValueError, match=f"{option} is 'odd'"):
@@ -226,7 +273,7 @@ def test_what_is_no_file_or_too_large_is_refused(tmp_path):
     with pytest.raises(FileNotFoundError):
         om.read_series(tmp_path / "large.csv")
     with (tmp_path / "large.csv").open("wb") as file:
-        file.truncate(series.MAX_BYTES + 1)
+        file.truncate(files.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit is 200,000,000"):
         om.read_series(tmp_path / "large.csv")
 
@@ -235,6 +282,6 @@ def test_arrays_need_none_of_the_readers():
     code = (
         "import sys, omdp_lib as om; from omdp_lib.applications import as_series;"
         "as_series(as_series([1, 2]));"
-        "assert not {'pandas', 'bs4', 'babel', 'python_calamine'} & set(sys.modules)"
+        "assert not {'pandas', 'babel', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

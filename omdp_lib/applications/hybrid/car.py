@@ -15,6 +15,7 @@ from omdp_lib.applications.hybrid.rules import ChargeThreshold
 from omdp_lib.applications.hybrid.vehicle import Vehicle
 from omdp_lib.applications.inputs import place
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
+from omdp_lib.applications.source import Source
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Blocks, Oblivious
@@ -39,14 +40,15 @@ class HybridCar:
     Parameters
     ----------
     data, columns
-        Evenly spaced readings of speed and, if there are two columns, of grade: an
-        array, a DataFrame, a `Series` or a path, with at most 10,000,000 rows.
-    unit, interval
-        That of the speed, ``"km/h"``, ``"m/s"`` or ``"mph"``, and the seconds between readings.
-        They are checked against the heading, and against any column that tells the time.
-    grade_unit
-        ``"%"`` or ``"ratio"``. By default per cent, but grades that all lie within 0.4 could be
-        either, and are refused.
+        Evenly spaced readings: an array, a DataFrame, a `Series` or a path, with at most
+        10,000,000 rows, and the names of its speed and, if there is one, its grade. The names may
+        be left out if they are "Speed" and "Grade", if there are none, or if there is one column.
+    unit, grade_unit
+        ``"km/h"``, ``"m/s"`` or ``"mph"``, and ``"%"`` or ``"ratio"``. Needed if the headings do
+        not say. Without headings the defaults are km/h and per cent. Grades that all lie within
+        0.4 could be either, and always need `grade_unit`.
+    interval
+        The seconds between readings, 1 by default. It is checked against whatever tells the time.
     step
         The seconds between decisions. The last step of the data may be shorter.
     levels
@@ -87,9 +89,9 @@ class HybridCar:
         data: Any,
         columns: str | Sequence[str] | None = None,
         *,
-        unit: str = "km/h",
+        unit: str | None = None,
         grade_unit: str | None = None,
-        interval: float = 1.0,
+        interval: float | None = None,
         step: float = 120.0,
         levels: int = 5,
         drain_kw: float = 4.0,
@@ -98,6 +100,7 @@ class HybridCar:
         **vehicle: float,
     ) -> None:
         self.vehicle = car = Vehicle(**vehicle)
+        given, interval = interval is not None, 1.0 if interval is None else interval
         self.interval = validate.number("interval", interval, 0.001, 60)
         self.step = validate.number("step", step, self.interval, 3600)
         self.per_step = validate.count("step / interval", round(step / interval, 9))
@@ -106,7 +109,7 @@ class HybridCar:
         self.reset = validate.number("reset", reset, 0, 1)
         limit = validate.number("overhead_limit", overhead_limit, 1e-6, 1e6)
 
-        log = read_log(data, columns, unit, grade_unit, self.interval)
+        log = read_log(Source(data, columns), unit, grade_unit, self.interval, given)
         speed, grade = log.values.T
         self.demand, self.recovered = car.road_load(speed, grade, self.interval)
         begins = np.arange(0, len(self.demand), self.per_step)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.applications.dynamics import constants, unrolled, unrolled_rewards
-from omdp_lib.applications.inputs import as_series
 from omdp_lib.applications.inventory import rules
 from omdp_lib.applications.inventory.account import InventoryAccount
 from omdp_lib.applications.inventory.comparator import ContinuingShop
@@ -15,6 +14,7 @@ from omdp_lib.applications.inventory.ledger import Ledger
 from omdp_lib.applications.inventory.prices import amount, prices_of
 from omdp_lib.applications.inventory.shop import demand_distribution, one_day
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
+from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
@@ -44,7 +44,8 @@ class Inventory:
     ----------
     data, columns
         An array, a DataFrame, a `Series` or a path, and the columns to use: the purchase price of
-        a unit, and if there is a second, its selling price.
+        a unit, and if there is a second, its selling price. They may be left out if they are
+        "Purchase" and "Selling", if there are no headings, or if there is one column.
     invoice
         The price of a unit in a foreign currency. If given, the first column is an exchange
         rate, in foreign money for one unit of ours, and the purchase price is ``invoice / rate``.
@@ -105,7 +106,7 @@ class Inventory:
         self.goodwill, self.salvage = amount("goodwill", goodwill), amount("salvage", salvage)
         self.demand, mean_demand = demand_distribution(demand, self.capacity)
         self.prices, self._extremes = prices_of(
-            as_series(data, columns, above=0), invoice, selling_price, max_price
+            Source(data, columns), invoice, selling_price, max_price
         )
         self._day = day = one_day(self.demand, validate.number("top_up", top_up, 0, 1))
         self._costs = self.holding * day.left + self.order_fee * day.deliveries

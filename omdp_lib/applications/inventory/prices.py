@@ -1,8 +1,12 @@
 """From a table to the prices of buying and of selling, within limits declared beforehand."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
-from omdp_lib.applications.inputs import place
+from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.data.series import Series
@@ -16,13 +20,18 @@ def amount(name: str, value: float) -> float:
 
 
 def prices_of(
-    table: Series, invoice: float | None, selling_price: float | None, max_price: float | None
+    source: Source, invoice: float | None, selling_price: float | None, max_price: float | None
 ) -> tuple[Series, Array]:
     """Return the prices, and the best and the worst pair of them that the limits allow."""
-    if len(table.names) > 2:
+    table = checked(source, source.roles("Inventory", ("purchase", "selling"), 1), above=0)
+    units = {
+        unit or "".join(re.findall(r"[(\[](.*)[)\]]$", name))
+        for name, unit in zip(table.names, table.units, strict=True)
+    }
+    if len(units - {""}) > 1 and invoice is None:
         raise ValueError(
-            f"data has the columns {list(table.names)}, but the model takes a purchase price and "
-            "at most a selling price: choose with columns="
+            f"data: the prices are labelled {sorted(units)}, but must be in one unit: convert one, "
+            "or give them the same label"
         )
     values = table.values.copy()
     if invoice is not None:
@@ -46,5 +55,5 @@ def prices_of(
             f"data: {table.names[k]!r} gives a price of {values[t, k]:g} {place(table, t)}, "
             f"but max_price is {limit:g}: raise max_price"
         )
-    prices = Series(both, ("Purchase", "Selling"), table.dates, ("money",) * 2, table.credit)
+    prices = replace(table, values=both, names=("Purchase", "Selling"), units=("money",) * 2)
     return prices, np.array(extremes)

@@ -1,7 +1,6 @@
 """A market with proportional fees, as problems for the book's learners and the field's rules."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.applications.dynamics import constants, mixed_with_uniform
-from omdp_lib.applications.inputs import as_series, place
 from omdp_lib.applications.portfolios import hindsight, strategies
 from omdp_lib.applications.portfolios.account import PortfolioAccount, after_fees, drift, settle
 from omdp_lib.applications.portfolios.menus import as_menu
+from omdp_lib.applications.portfolios.prices import by_asset, check_moves, read_prices
 from omdp_lib.applications.provenance import recorded, regret_in_units, stamp, terms_of
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
@@ -25,9 +24,6 @@ from omdp_lib.models.mdp import MDP
 from omdp_lib.view.panel import Panel
 
 MAX_ASSETS, MAX_STATES = 1000, 100
-
-NO_PRICE = re.compile(r"(?i)volume\b.*|day|week|month|year|period|time|row|unnamed: 0|#")
-"""Headings that are taken for assets only if `columns` asks for them."""
 
 MAX_WORK = 2e9
 """The most periods times portfolios (or pairs of them) times assets that one call may take."""
@@ -43,7 +39,9 @@ class Portfolio:
     ----------
     data, columns
         Positive prices ``[t, asset]``, oldest first and adjusted for splits and dividends: an
-        array, a DataFrame, a `Series` or a file, and the columns to use. At most 1,000 assets.
+        array, a DataFrame, a `Series` or a file, and the columns to use, or ``"all"``. Your own
+        table with headings needs `columns`. At most 1,000 assets. Fees, menus and weights in
+        pandas objects are matched to them by name.
     fee
         The charge on each dollar bought and on each dollar sold: one for all assets, or one for
         each, up to 0.5. The default, 0.1%, is illustrative.
@@ -54,6 +52,9 @@ class Portfolio:
     limits
         The least and the greatest factor by which a price may change in a period. They scale the
         rewards, and prices that break them are refused.
+    adjusted
+        True vouches that the prices hold no split. Otherwise a move by a factor beyond 1.4 that
+        is also ten times the asset's median move is refused.
     capital
         The money at the start.
     periods_per_year
@@ -81,44 +82,32 @@ class Portfolio:
         fee: float | Sequence[float] = 0.001,
         menu: int | ArrayLike | None = None,
         limits: tuple[float, float] = (0.5, 2.0),
+        adjusted: bool = False,
         capital: float = 1.0,
         periods_per_year: float | None = None,
     ) -> None:
-        self.prices = as_series(data, columns, rows=2, above=0, least=1e-30, most=1e30)
-        for name in filter(NO_PRICE.fullmatch, self.prices.names if columns is None else ()):
-            raise ValueError(f"data: {name!r} does not look like a price: choose with columns=")
+        self.prices = read_prices(data, columns)
         self.relatives = self.prices.values[1:] / self.prices.values[:-1]
         self.T, self.n_assets = self.relatives.shape
         validate.count("the number of assets in data", self.n_assets, 2, MAX_ASSETS)
-        fees = validate.finite("fee", fee)
+        fees = validate.finite("fee", by_asset("fee", fee, self.prices.names))
         validate.refuse(
             "fee", fees, (fees < 0) | (fees > 0.5), "it must lie in [0, 0.5]: 1% is 0.01"
         )
         if fees.ndim:
             validate.shaped("fee", fees, asset=self.n_assets)
         self.fee = fees.copy() if fees.ndim else float(fees)
-        self.menu = as_menu(menu, self.n_assets)
+        self.menu = as_menu(by_asset("menu", menu, self.prices.names), self.n_assets)
         ends = validate.finite("limits", limits)
         if ends.shape != (2,) or not 0 < ends[0] < 1 < ends[1]:
             raise ValueError(f"limits is {limits!r}, but it must be a pair 0 < low < 1 < high")
         self.limits = float(ends[0]), float(ends[1])
-        self._check_moves()
+        check_moves(self.prices, self.limits, adjusted or bool(self.prices.credit))
         self.capital = validate.number("capital", capital, 1e-30, 1e30)
         self.years = self._years(periods_per_year)
         self._worst_trade = math.log((1 + fees.max()) / (1 - fees.max()))
         self._floor = math.log(ends[0]) - self._worst_trade
         self.stake = math.log(ends[1]) - self._floor
-
-    def _check_moves(self) -> None:
-        low, high = self.limits
-        outside = (self.relatives < low * (1 - 1e-12)) | (self.relatives > high * (1 + 1e-12))
-        if outside.any():
-            t, k = validate.first(outside)
-            raise ValueError(
-                f"data: {self.prices.names[k]!r} changes by a factor of "
-                f"{self.relatives[t, k]:g} {place(self.prices, t + 1)}, but limits is "
-                f"{self.limits}: widen limits, or adjust the prices for a split or a new unit"
-            )
 
     def _years(self, periods_per_year: float | None) -> float:
         if periods_per_year is not None:
@@ -221,7 +210,7 @@ class Portfolio:
         Run the learner with ``record=["action"]`` on `experts`, ``["state"]`` on `continuing`.
         """
         if not isinstance(play, Result | Results):
-            weights = validate.floats("weights", play)
+            weights = validate.floats("weights", by_asset("weights", play, self.prices.names))
             validate.shaped("weights", weights, t=self.T, asset=self.n_assets)
             return self._settle(validate.probabilities("weights", weights), color)
         terms_of(play, self)
@@ -237,8 +226,9 @@ class Portfolio:
     def _mix(self, weights: ArrayLike | None) -> Array:
         if weights is None:
             return np.full(self.n_assets, 1 / self.n_assets)
-        validate.shaped("weights", validate.floats("weights", weights), asset=self.n_assets)
-        return validate.probabilities("weights", weights)
+        mix = validate.floats("weights", by_asset("weights", weights, self.prices.names))
+        validate.shaped("weights", mix, asset=self.n_assets)
+        return validate.probabilities("weights", mix)
 
     def buy_and_hold(self, weights: ArrayLike | None = None) -> PortfolioAccount:
         """Buy this mix, equal by default, and never trade."""

@@ -13,6 +13,7 @@ from omdp_lib.applications.routing.account import RoutingAccount
 from omdp_lib.applications.routing.hops import Hops
 from omdp_lib.applications.routing.link_state import LinkState
 from omdp_lib.applications.routing.tables import as_network, failures, link_delays
+from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious
@@ -38,11 +39,14 @@ class Routing:
     Parameters
     ----------
     data
-        One-way delays in ms, ``[t, link]``: an array, a DataFrame, a `Series` or a path. Named
+        One-way delays ``[t, link]``: an array, a DataFrame, a `Series` or a path. Named
         columns are matched to links as ``"A - B"``, in either order, or ``"A > B"`` for one
         direction. Unnamed columns follow ``network.names``.
     columns
         The column for each of ``network.names``, if the headings say something else.
+    unit
+        ``"ms"``, ``"s"`` or ``"us"``. Needed if the headings do not say, as ``"A - B (ms)"`` does.
+        Without headings, ms is the default.
     network, source, drain
         An `om.data.Network`, by default Abilene, and two of its nodes. Rows ``(node, node, km)``
         in a list, a DataFrame or a file will do for a network.
@@ -78,6 +82,7 @@ class Routing:
         data: Any,
         columns: Sequence[str] | None = None,
         *,
+        unit: str | None = None,
         network: Any = None,
         source: str = "Seattle",
         drain: str = "New York",
@@ -100,7 +105,7 @@ class Routing:
             f"{nodes[u]} > {nodes[v]}" if u >= 0 else source if v >= 0 else "delivered"
             for u, v in zip(graph.came_from, graph.node, strict=True)
         )
-        series = link_delays(data, columns, network, self.timeout)
+        series = link_delays(Source(data, columns), unit, network, self.timeout)
         self.T = len(series.values)
         # Each table ends in a column of zeros, which the index -1 of "no link, no node" finds.
         self._delays = np.pad(series.values, ((0, 0), (0, 1)))

@@ -2,47 +2,68 @@
 
 import os
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import as_series, headings, opened, place, stated_unit
-from omdp_lib.core import validate
+from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.source import Source
+from omdp_lib.applications.units import unit_of
+from omdp_lib.core import labels, validate
 from omdp_lib.core.types import BoolArray
-from omdp_lib.data.networks import MAX_LINKS, Network, abilene
+from omdp_lib.data.networks import Network, abilene, link_columns
 from omdp_lib.data.series import Series
+from omdp_lib.reading.cells import as_text
+from omdp_lib.reading.numbers import read_numbers
+from omdp_lib.reading.options import Options
 
-_OTHER_UNITS = {"seconds": r"(?<=[(\[])s(ec|econds)?", "microseconds": r"(?<=[(\[])[uµ]s"}
+MAX_LINK_BYTES = 2_000_000
+MILLISECONDS = {"ms": 1, "s": 1000, "us": 0.001}
+_SPELLINGS = {"ms": r"(?<=[(\[])ms", "s": r"(?<=[(\[])s(ec|econds)?", "us": r"(?<=[(\[])[uµ]s"}
 
 
 def as_network(network: Any) -> Network:
     """Return the network that a `Network`, rows of links, a path or None stands for."""
     if network is None or isinstance(network, Network):
         return network or abilene()
+    path = os.fspath(network) if isinstance(network, str | os.PathLike) else None
     try:
-        if isinstance(network, str | os.PathLike):
-            from omdp_lib.reading.links import read_links
-
-            network = read_links(network, MAX_LINKS)
-        return Network(network)
+        return Network(network if path is None else _read_links(path))
     except ValueError as error:
-        raise ValueError(f"network: {error}") from None
+        where = "network" if path is None else f"network: {path}"
+        advice = ". Correct the file, or give the model a DataFrame" * (
+            "=" in str(error) and bool(path)
+        )
+        raise ValueError(f"{where}: {error}{advice}") from None
 
 
-def link_delays(
-    data: Any, columns: Sequence[str] | None, network: Network, timeout: float
-) -> Series:
-    """Return the delays with two columns for each link: from its first node, and back."""
-    data = opened(data, "data", columns)
-    if columns is None and not _only_count(headings(data)):
-        series = as_series(data, _matched(headings(data), network), least=0)
+def _read_links(path: str) -> list[tuple[str, str, float]]:
+    from omdp_lib.reading.files import read_table
+
+    table = read_table(path, Options(dates=False, empty_rows="skip"), MAX_LINK_BYTES)
+    a, b, length = (table.columns[k] for k in link_columns([c.name for c in table.columns]))
+    km = read_numbers(table, length)
+    for k in np.flatnonzero(~(km > 0)):
+        length.refuse(k, "must be positive")
+    return list(zip(map(as_text, a.cells), map(as_text, b.cells), km.tolist(), strict=True))
+
+
+def link_delays(source: Source, unit: str | None, network: Network, timeout: float) -> Series:
+    """Return the delays in ms, with two columns for each link: from its first node, and back."""
+    if source.asked is None and source.labelled:
+        names = _matched([column.label for column in source.table.columns], network)
     else:
-        one = as_series(data, columns, width=len(network.km), least=0)
-        series = as_series(one, [name for name in one.names for _ in range(2)])
-    for k, name in enumerate(series.names):
-        if unit := stated_unit(series, k, _OTHER_UNITS):
-            raise ValueError(f"data: {name!r} is in {unit}: convert it to ms")
+        one_way = source.asked or source.headings()
+        if len(one_way) != len(network.km):
+            raise ValueError(
+                f"data has the columns {labels.shown(one_way)}, "
+                f"but the model needs {len(network.km)}, one for each link"
+            )
+        names = [name for name in one_way for _ in range(2)]
+    series = checked(source, names, least=0)
+    units = [unit_of(source, name, _SPELLINGS, MILLISECONDS, "Routing", unit) for name in names]
+    series = replace(series, values=series.values * [MILLISECONDS[each] for each in units])
     if (late := series.values > timeout).any():
         t, k = validate.first(late)
         raise ValueError(
@@ -57,13 +78,25 @@ def failures(data: Any, network: Network, delays: Series) -> BoolArray:
     down = np.zeros((len(delays.values), len(network.nodes)), bool)
     if data is None:
         return down
-    names = headings(data := opened(data, "down"))
-    named = bool(names) and (set(names) <= set(network.nodes) or not _only_count(names))
-    series = as_series(data, name="down", width=None if named else len(network.nodes))
+    source = Source(data, name="down")
+    names = [column.name for column in source.table.columns]
+    named = source.labelled or set(names) <= set(network.nodes)
+    # A column of words may hold the failures too, and is refused by `checked`.
+    wanted = [
+        c.label
+        for c in source.table.columns
+        if c.name in network.nodes or not labels.TIME.fullmatch(c.name)
+    ]
+    if not wanted or not (named or len(wanted) == len(network.nodes)):
+        raise ValueError(f"down has the columns {wanted}, but the model needs one for each node")
+    series = checked(source, wanted, booleans=True)
     if len(series.values) != len(down):
         raise ValueError(f"down has {len(series.values)} rows, but data has {len(down)}")
     dated = series.dates is not None and delays.dates is not None
-    if dated and (differ := np.asarray(series.dates != delays.dates)).any():
+    if (
+        dated
+        and (differ := np.asarray(series.dates != delays.dates) | (series.utc != delays.utc)).any()
+    ):
         (t,) = validate.first(differ)
         raise ValueError(f"down has a row {place(series, t)} where data has {place(delays, t)}")
     if (bad := ~np.isin(series.values, (0, 1))).any():
@@ -76,10 +109,6 @@ def failures(data: Any, network: Network, delays: Series) -> BoolArray:
         node = validate.one_of("a column of down", name.strip(), network.nodes)
         down[:, network.nodes.index(node)] |= column == 1
     return down
-
-
-def _only_count(names: list[str]) -> bool:
-    return names == list(map(str, range(len(names))))
 
 
 def _matched(names: list[str], network: Network) -> list[str]:
@@ -95,7 +124,7 @@ def _matched(names: list[str], network: Network) -> list[str]:
         if not found:
             raise ValueError(
                 f"data has no column '{a} - {b}' or '{a} > {b}'. Rename one, or list a column "
-                "in ms for each of network.names in columns="
+                "for each of network.names with Routing(data, columns=[...])"
             )
         if len(found) > 1:
             raise ValueError(
@@ -106,6 +135,6 @@ def _matched(names: list[str], network: Network) -> list[str]:
 
 
 def _plain(heading: str) -> str:
-    """Drop spaces and a unit of ms, and spell dashes and arrows in one way."""
-    bare = re.sub(r"\s|[(\[]ms[)\]]\s*$", "", heading)
+    """Drop spaces and a unit in brackets, and spell dashes and arrows in one way."""
+    bare = re.sub(r"\s|[(\[][mµu]?s\w*[)\]]\s*$", "", heading)
     return re.sub("->|\u2192", ">", re.sub("[\u2013\u2014]", "-", bare))

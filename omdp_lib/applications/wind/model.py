@@ -15,6 +15,8 @@ from omdp_lib.applications.dynamics import (
     unrolled_states,
 )
 from omdp_lib.applications.provenance import recorded, regret_in_units, stamp, terms_of
+from omdp_lib.applications.source import Source
+from omdp_lib.applications.spacing import require_spacing
 from omdp_lib.applications.wind.account import WindAccount
 from omdp_lib.applications.wind.battery import HOLD, Battery
 from omdp_lib.applications.wind.inputs import megawatts
@@ -46,11 +48,13 @@ class WindStorage:
     ----------
     data, columns
         An array, a DataFrame, a `Series` or a path, and the names of its output and its schedule,
-        in that order. At most a million rows.
+        in that order. The names may be left out if they are "Output" and "Schedule" (or
+        "Forecast"), or if there are none. At most a million rows.
     unit
-        Whether these are a ``"share"`` of `capacity`, or in ``"MW"``.
+        Whether these are a ``"share"`` of `capacity`, or in ``"MW"``. Needed if the headings do not
+        say. Without headings, shares are the default.
     minutes
-        The length of a period, which is one row.
+        The length of a period, which is one row; 15 by default.
     capacity, tolerance
         The farm's rated power, and the half-width of the band, in MW.
     energy, power
@@ -85,8 +89,8 @@ class WindStorage:
         data: Any,
         columns: Sequence[str] | None = None,
         *,
-        unit: str = "share",
-        minutes: int = 15,
+        unit: str | None = None,
+        minutes: int | None = None,
         capacity: float = 100.0,
         tolerance: float = 5.0,
         energy: float = 10.0,
@@ -97,7 +101,7 @@ class WindStorage:
         price: float = 60.0,
         wear: float = 2.0,
     ) -> None:
-        self.minutes = validate.count("minutes", minutes, 1, DAY)
+        self.minutes = validate.count("minutes", 15 if minutes is None else minutes, 1, DAY)
         self.capacity, self.energy = _size("capacity", capacity), _size("energy", energy)
         self.power, self.penalty = _size("power", power), _size("penalty", penalty)
         self.tolerance = validate.number("tolerance", tolerance, 0, MAX_AMOUNT)
@@ -110,12 +114,14 @@ class WindStorage:
         if not isclose(steps, round(steps)) or round(steps) >= MAX_LEVELS:
             raise ValueError(
                 f"energy is {energy!r}, but it must be 1 to {MAX_LEVELS - 1} whole times the "
-                f"{self.step:g} MWh that power={power!r} moves in {minutes} minutes"
+                f"{self.step:g} MWh that power={power!r} moves in {self.minutes} minutes"
             )
         self.levels = round(steps) + 1
         self.battery = Battery(self.levels, validate.chance("availability", availability))
 
-        series = megawatts(data, columns, unit, self.capacity, self.minutes)
+        source = Source(data, columns)
+        series = megawatts(source, unit, self.capacity, self.minutes)
+        require_spacing(source, series, "minutes", self.minutes, "minutes", minutes is not None)
         self.dates, (self.output, self.schedule) = series.dates, series.values.T
         self.error = self.output - self.schedule
 
