@@ -26,7 +26,7 @@ def as_series(
     """Return `columns` of an array, a DataFrame, a `Series` or a file, with no gap in them.
 
     Dated rows come back oldest first, and times with a zone in UTC. Without `columns`, those of
-    text and of time are left out. The columns of an array are called "0", "1" and so on.
+    text are left out. The columns of an array are called "0", "1" and so on.
 
     Parameters
     ----------
@@ -38,7 +38,7 @@ def as_series(
         Limits on every value. An error names the date, or else the row, and the column.
     """
     source = Source(data, columns, name)
-    wanted = source.headings() if source.asked is None else source.asked
+    wanted = source.asked or [c.label for c in source.table.columns if not c.is_text]
     if not wanted or width not in (None, len(wanted)):
         raise ValueError(f"{name} has the columns {wanted}, but the model needs {width or 'some'}")
     return checked(source, wanted, rows=rows, above=above, least=least, most=most)
@@ -63,10 +63,11 @@ def checked(
     if len(values) < rows:
         raise ValueError(f"{name} has {len(values)} rows, but the model needs at least {rows}")
     units = tuple(" ".join(column.subheadings) for column in columns)
-    series = _dated(Series(values, tuple(wanted), None, units, source.credit), source.table.index)
-    if series.dates is None:
+    series = Series(values, tuple(wanted), None, units, source.credit)
+    if source.dated:
+        series = _oldest_first(name, _dated(series, source.table.index))
+    else:
         _require_order(source, wanted)
-    series = _oldest_first(name, series)
     values = series.values
     for bad, rule in [
         (np.isnan(values), "the model cannot take a gap"),
@@ -101,8 +102,6 @@ def clocks(source: Source, wanted: Sequence[str]) -> list[Column]:
 
 def _dated(series: Series, index: Any) -> Series:
     """Days stay the days of their own zone. Times go to UTC, where no hour comes twice."""
-    if index is None or index.dtype.kind != "M":
-        return series
     if isinstance(index, np.ndarray):
         return replace(series, dates=index)
     local = index.tz_localize(None)

@@ -26,8 +26,8 @@ class Source:
     ----------
     asked
         The columns that the caller named, or None.
-    labelled
-        Whether the columns have headings. Without them, position decides.
+    dated, labelled
+        Whether the rows have dates, and the columns headings. Without headings, position decides.
     credit
         That of a `Series`. Only the library's own data have one.
     """
@@ -50,7 +50,8 @@ class Source:
                 self.table = from_pandas(data, self.asked or ())
         else:
             self.table = _from_array(name, data)
-        names = [column.name for column in self.table.columns]
+        names, index = [column.name for column in self.table.columns], self.table.index
+        self.dated = index is not None and index.dtype.kind == "M"
         self.labelled = any(names) and not labels.unnamed(names)
 
     @contextmanager
@@ -74,9 +75,9 @@ class Source:
             return read_numbers(self.table, column)
 
     def headings(self) -> list[str]:
-        """Return the names of the columns that hold neither text nor the time."""
-        columns = [c for c in self.table.columns if not labels.TIME.fullmatch(c.name)]
-        return [column.label for column in columns if not column.is_text]
+        """Return the names of the columns that are not text, nor the clocks of undated rows."""
+        columns = [c for c in self.table.columns if not c.is_text]
+        return [c.label for c in columns if self.dated or not labels.TIME.fullmatch(c.name)]
 
     def roles(self, model: str, roles: Sequence[str], required: int) -> list[str]:
         """Return the columns for `roles`, of which the first `required` must be filled.

@@ -15,7 +15,24 @@ GAPS = frozenset(
     spelling
     for word in ("", "n/a", "na", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "null", "none", "nd")
     for spelling in (word, word.upper(), word.title())
-) | {"NaN", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", ":", "?", "k.A.", "missing"}
+) | {
+    "NaN",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "−",
+    ".",
+    "..",
+    "...",
+    "…",
+    ":",
+    "?",
+    "k.A.",
+    "missing",
+    "n/e",
+}
 
 _MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|[SND][EOK]K|kr\.?|zł|Kč)"
 NUMBER = re.compile(

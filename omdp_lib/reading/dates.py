@@ -13,7 +13,7 @@ from omdp_lib.reading.table import Column
 
 SERIAL = r"[2-6]\d{4}(?:[.,]\d+)?"
 """Days since 30 December 1899, as a spreadsheet counts them, from 1954 to 2091."""
-COMPACT_TIME = re.compile(r"((?:19|20)\d{6})T?(\d\d)(\d\d)?(\d\d)?")
+COMPACT_TIME = re.compile(r"((?:19|20)\d{6}|\d{4}-\d\d-\d\d)[T ]?(\d\d)(\d\d)?(\d\d)?")
 
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2}
 _ZONES |= {"EEST": 3, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}

@@ -46,10 +46,13 @@ def find_header(rows: Sequence[Row], lines: Sequence[int]) -> tuple[list[Row], i
 
     def heads(i: int) -> bool:
         row = rows[i]
-        if dated is not None and dated < len(row) and kind(row[dated]) == "label":
+        if dated is not None:
+            day = as_text(row[dated]) if dated < len(row) else ""
+            if day[:1].isdigit() and used(row) > 1:
+                return False
             # Numbers beside a word are names, such as heights, unless names stand above them.
-            alone = i == 0 or used(rows[i - 1]) < 2
-            if DATE_NAME.fullmatch(row[dated]) or (alone and not row[dated][0].isdigit()):
+            alone = kind(day) == "label" and (i == 0 or used(rows[i - 1]) < 2)
+            if DATE_NAME.fullmatch(day) or alone or not has_data(row):
                 return True
         if has_data(row):
             return row[0] == "" and _counts_up(row[1:])
@@ -114,6 +117,6 @@ def headings(headers: Sequence[Row], width: int, key: int) -> list[tuple[str, tu
         names = [" ".join(row[k] for row in layers if row[k]) for k in range(width)]
     names[key] = next(filter(DATE_NAME.fullmatch, stacks[key]), names[key])
     return [
-        (name, tuple(cell for cell in stack if cell not in ("", name)))
+        (name, tuple(cell for cell in stack if cell != name and kind(cell) != "gap"))
         for name, stack in zip(names, stacks, strict=True)
     ]

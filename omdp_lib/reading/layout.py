@@ -34,12 +34,16 @@ def cut_columns(numbered: Sequence[tuple[int, Row]], options: Options) -> list[C
     _, kinds = typical_row(sample)
     dated = kinds.index("date") if "date" in kinds else None
     width = Counter(map(used, sample)).most_common(1)[0][0]
+    while len(headers) > 1 and used(headers[0]) > max(map(len, sample)):
+        headers = headers[1:]  # a title with more fields than the table
     if headers and (names := max(map(len, headers))) < width:
         raise ValueError(
             f"line {lines[start - 1]} names {names} columns, but the rows below it have {width}: "
             "name every column, and quote numbers that contain the delimiter"
         )
-    width = max(width, *map(used, headers or sample))
+    # Names past the end of every row head nothing, if words close the rows and so pin the rest.
+    closed = headers and all(len(row) == width and kind(row[-1]) == "label" for row in sample)
+    width = width if closed else max(width, *map(used, headers or sample))
     margin = min(next(k for k, cell in enumerate(row) if cell != "") for row in headers + sample)
 
     def is_aside(row: Row) -> bool:
@@ -48,7 +52,7 @@ def cut_columns(numbered: Sequence[tuple[int, Row]], options: Options) -> list[C
         return marked and not (dated and dated < len(row) and kind(row[dated]) == "date")
 
     end = len(rows)
-    while end > start and (is_aside(rows[end - 1]) or _is_footnote(rows[end - 1], width, kinds)):
+    while end > start and (is_aside(rows[end - 1]) or _is_footnote(rows, end, width, kinds)):
         end -= 1
     body = []
     for line, row in numbered[start:end]:
@@ -72,26 +76,22 @@ def cut_columns(numbered: Sequence[tuple[int, Row]], options: Options) -> list[C
 
 def _one_table(numbered: list[tuple[int, Row]], options: Options) -> list[tuple[int, Row]]:
     """Return the chosen table. Another begins where new names stand between rows of data."""
-    starts, records = [0], 0
-    seen: list[Row] = []
+    starts, body = [0], list[Row]()
+    names: list[Row] = []
     between: list[tuple[int, Row]] = []
     for i, (_, row) in enumerate(numbered):
-        first = next((cell for cell in row if cell != ""), "")
-        if first == "" or row in seen or COMMENT.match(as_text(first)):
+        first = as_text(next((cell for cell in row if cell != ""), ""))
+        if not first or COMMENT.match(first) or (row in names and not between):
             continue
-        if not (as_text(first)[0].isdigit() or has_data(row)):
+        if not (first[0].isdigit() or has_data(row)):
             between.append((i, row))
             continue
-        if between:
-            names = [r for _, r in between if used(r) >= max(used(row), 2) and _all_words(r)]
-            if names and records > 1:
+        if new := [r for _, r in between if used(r) >= max(used(row), 2) and _all_words(r)]:
+            if _is_table(body[:SAMPLE], bool(names), row):
                 starts.append(between[0][0])
-            seen, between, records = names or seen, [], 0 if names else records
-        # A line of a title, such as "Height,80", has one value and begins with a word.
-        if records < 2 and kind(first) != "label":
-            records += 1
-        elif records < 2:
-            records += sum(kind(cell) in ("number", "date") for cell in row) > 1
+            names, body = new, []
+        between = []
+        body.append(row)
     if options.table is None and len(starts) > 1:
         line, row = numbered[starts[1]]
         raise ValueError(
@@ -104,22 +104,30 @@ def _one_table(numbered: list[tuple[int, Row]], options: Options) -> list[tuple[
     return numbered[starts[chosen - 1] : [*starts, len(numbered)][chosen]]
 
 
+def _is_table(rows: Sequence[Row], headed: bool, below: Row) -> bool:
+    """Tell data from titles such as ``Height,80``. `below` is the next table's first row."""
+    values = [[kind(cell) in ("number", "date") for cell in row if cell != ""] for row in rows]
+    if sum(row[0] for row in values) + headed > 1:
+        return True
+    alike = kind(below[0]) == "label"
+    return headed and sum(alike or sum(row) > 1 for row in values) > 1
+
+
 def _all_words(row: Row) -> bool:
     return all(cell == "" or kind(cell) == "label" for cell in row)
 
 
-def _is_footnote(row: Row, width: int, kinds: list[str]) -> bool:
-    """Say whether a row is empty or a note, below rows whose cells are of these `kinds`."""
-    k = kinds.index("date") if "date" in kinds else 0
+def _is_footnote(rows: Sequence[Row], end: int, width: int, kinds: list[str]) -> bool:
+    """Say whether the row before `end` is empty or a note, below cells of these `kinds`."""
+    row, k = rows[end - 1], kinds.index("date") if "date" in kinds else 0
     key = as_text(row[k]) if k < len(row) else ""
     if not used(row) or kind(key) == "date" or key[:1].isdigit():
         return not used(row)
     if "date" not in kinds:
         # Where the rows have names, words alone may be a row of gaps.
         prose = kinds[0] != "label" and (" " in key or used(row) < width)
-        return (
-            (prose or ":" in key or len(row) < width) and kind(key) == "label" and not has_data(row)
-        )
+        apart = ":" in key or len(row) < width or not used(rows[end - 2])
+        return (prose or apart) and kind(key) == "label" and not has_data(row)
     labelled = kind(key) == "label" and (key.endswith(":") or len(row) < width)
     return labelled or not any(kind(cell) == "number" for cell in row)
 

@@ -35,8 +35,9 @@ class Column:
         """Whether it holds words, dates or times, and nothing that is meant as a number."""
         if self.cells.dtype != object or any(kind(cell) == "number" for cell in self.cells):
             return False
-        nearly = sum(kind(c) == "label" and bool(NEARLY_NUMBER.fullmatch(c)) for c in self.cells)
-        return 2 * nearly < len(self.cells) and not GAPS.issuperset(self.cells)
+        nearly = [c for c in self.cells if kind(c) == "label" and NEARLY_NUMBER.fullmatch(c)]
+        failed = any(cell[0] == "#" for cell in nearly) or GAPS.issuperset(self.cells)
+        return 2 * len(nearly) < len(self.cells) and not failed
 
     def take(self, rows: NDArray[Any]) -> "Column":
         """Return these rows of the column."""

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from omdp_lib.core.labels import TIME
-from omdp_lib.reading.cells import DATE_NAME, GAPS, SAMPLE, as_text, kind
+from omdp_lib.reading.cells import DATE_NAME, GAPS, SAMPLE, as_text, kind, split_stamp
 from omdp_lib.reading.dates import SERIAL, read_clocks, read_dates
 from omdp_lib.reading.options import Options
 from omdp_lib.reading.table import Column, named
@@ -67,32 +67,42 @@ def _time_columns(columns: Sequence[Column], dates: Any) -> tuple[list[Column], 
         pattern = "{0}-{1}-{2}" if _mostly(parts[1], "number") else "{2} {1} {0}"
         ending = {4: " {3}:00", 5: " {3}:{4:0>2}"}.get(count, "")
         return parts, pattern.replace("{2}", "1") if count == 2 else pattern + ending
-    if len(set(day.cells)) < len(day.cells):
+    stamped = {split_stamp(text)[1] for text in _sample(day)} - {""}
+    if len(stamped) < 2 and len(set(day.cells)) < len(day.cells):
         times = times or [column for column in columns if _HOUR.fullmatch(column.name)]
-    if not times or any(":" in text for text in _sample(day)):
+    elif stamped:
+        times = []
+    if not times:
         return [day], "{}"
     return [day, times[0]], "{} {}" if _mostly(times[0], "clock") else "{} {}:00"
 
 
 def find_times(columns: Sequence[Column], options: Options) -> tuple[Any, list[Column]]:
-    """Return the time of each row, or None, and the columns that tell it.
-
-    Times of day with no dates count from the first midnight, and may pass others.
-    """
+    """Return the time of each row, or None, and the columns that tell it."""
     parts, pattern = ([], "") if options.dates is False else _time_columns(columns, options.dates)
     if not parts:
         return None, []
     if not pattern:
-        seconds, _ = read_clocks(parts[0], np.array(list(map(as_text, parts[0].cells)), object))
-        seconds = np.unwrap(seconds, period=86400)
-        seconds -= seconds.min() // 86400 * 86400
-        return pd.Index(
-            np.round(1e6 * seconds).astype("timedelta64[us]"), name=parts[0].name
-        ), parts
-    rows = zip(*(map(as_text, part.cells) for part in parts), strict=True)
+        return _times_of_day(parts[0]), parts
+    texts = [list(map(as_text, part.cells)) for part in parts]
+    if len(parts) > 1:
+        texts[0] = [split_stamp(text)[0] for text in texts[0]]
+    rows = zip(*texts, strict=True)
     dates = replace(parts[0], cells=np.array([pattern.format(*row) for row in rows], dtype=object))
     name = "Date" if pattern.startswith(("{0}", "{2}", "1")) else dates.name or None
     return read_dates(dates, options.date_order, options.timezone).rename(name), parts
+
+
+def _times_of_day(clock: Column) -> Any:
+    """Return the times since the first midnight. A step back by half a day or more is another."""
+    seconds, _ = read_clocks(clock, np.array(list(map(as_text, clock.cells)), object))
+    steps = np.diff(seconds)
+    way = -1 if 2 * np.sum((steps < 0) & (steps > -43200)) >= len(steps) > 0 else 1
+    for k in np.flatnonzero((way * steps < 0) & (np.abs(steps) < 43200)):
+        clock.refuse(k + 1, "is out of order: add dates, or pass dates=False to ignore the times")
+    seconds += 86400 * way * np.r_[0, np.cumsum(way * steps < 0)]
+    seconds -= seconds.min() // 86400 * 86400
+    return pd.Index(np.round(1e6 * seconds).astype("timedelta64[us]"), name=clock.name or None)
 
 
 def in_order(index: Any, source: Column, timezone: str | None) -> tuple[Any, NDArray[Any]]:

@@ -144,6 +144,10 @@ def test_an_error_says_that_a_time_is_in_utc():
         (lambda: Portfolio(PRICES.assign(Day=[4, 3, 2, 1]), "all"), r"\['Day'\].*out of order"),
         (lambda: Portfolio(PRICES.assign(Day=list("MTWT")), "all"), "cannot be read as times"),
         (lambda: Portfolio(PRICES.assign(held=True), "all"), "'held' holds True and False"),
+        (
+            lambda: Portfolio(PRICES.assign(DAY=5, on=pd.date_range("2024", periods=4)), "all"),
+            "'DAY'",
+        ),
         (lambda: Inventory(pd.Series([True, True])), "True and False"),
         (lambda: Routing(DELAYS.set_axis(["A-B", "B-C", "A-C"], axis=1), **TRIANGLE), "unit='ms'"),
     ],

@@ -19,10 +19,13 @@ def read_prices(data: Any, columns: Sequence[str] | None) -> Series:
     every = isinstance(columns, str) and columns == "all"
     source = Source(data, None if every else columns)
     wanted = source.asked or source.headings()
-    if not wanted or (columns is None and source.labelled and not source.credit):
+    unsettled = columns is None and source.labelled and not source.credit
+    if not wanted or unsettled or (every and any(map(labels.TIME.fullmatch, wanted))):
         raise ValueError(
             f"data has the columns {labels.shown(wanted)}: say which are prices, one for each "
-            'asset, with Portfolio(data, columns=[...]), or with columns="all" if all are'
+            "asset, with Portfolio(data, columns=[...])"
+            + ', or with columns="all" if all are'
+            * (not every)
         )
     return checked(source, wanted, rows=2, above=0, least=1e-30, most=1e30)
 
