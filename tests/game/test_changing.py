@@ -235,3 +235,19 @@ def test_bad_input_is_named():
     for message, call in cases.items():
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_block_of_rounds_may_come_with_its_transitions():
+    class Reader(om.Learner):
+        batched = reads_transitions = True
+
+        def start(self, task):
+            self.seen = []
+
+        def act_block(self, rewards, transitions):
+            self.seen.append(transitions)
+            return np.full(rewards.shape, 0.5)
+
+    P = np.random.default_rng(0).dirichlet(np.ones(2), (40, 2, 2))
+    learner = om.run(Reader(), om.Changing(P, np.zeros((40, 2, 2)))).learner
+    np.testing.assert_allclose(np.concatenate(learner.seen), P)

@@ -131,11 +131,8 @@ class Changing(Problem):
         return one_hot(outcome["state"], self.n_states)[:, None] * policies
 
     def comparator(self) -> Comparator:
-        fixed, best = (
-            CounterfactualRuns(self.policies, self.start),
-            best_of_totals(lambda G: G.max(0)),
-        )
-        played = 0
+        fixed, played = CounterfactualRuns(self.policies, self.start), 0
+        best = best_of_totals(lambda G: G.max(0))
 
         def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
             nonlocal played

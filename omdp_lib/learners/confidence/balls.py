@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.protocol import Task
-from omdp_lib.learners.confidence.sets import ConfidenceSets
+from omdp_lib.learners.confidence.visits import Visits
 
 
 class Balls(NamedTuple):
@@ -20,21 +20,20 @@ class Balls(NamedTuple):
     radius: Array
 
 
-class LatestBalls(ConfidenceSets):
+class LatestBalls(Visits):
     """The balls of the current epoch, whose radii are ``radius(N, n_successors)``."""
 
     def __init__(self, task: Task, radius: Callable[[Array, IntArray], Array]) -> None:
         super().__init__(task)
-        self._states, self._radius = task.layers, radius
+        self._radius = radius
         self.renew()
 
     def renew(self) -> None:
-        visits = self.visits
-        self.rows = Balls(visits.P_hat, self._radius(visits.N, visits.n_successors))
+        self.rows = Balls(self.P_hat, self._radius(self.N, self.n_successors))
 
     def best_means(self, k: int, v: Array) -> Array:
-        states = self._states[k]
-        centre, radius = self.rows.centre[states, :, : len(v)], self.rows.radius[states]
+        """Return, for each pair of layer k, the largest plausible mean of ``v[y, run]``."""
+        centre, radius = self.by_layer(self.P_hat)[k], self.rows.radius[self._layers[k]]
         return np.einsum("xayr,yr->xar", optimistic_rows(centre, radius, v), v)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from omdp_lib.core.sums import accumulate
 from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Task
-from omdp_lib.learners.confidence.sets import ConfidenceSets
+from omdp_lib.learners.confidence.visits import Visits
 
 
 class Boxes(NamedTuple):
@@ -17,7 +17,7 @@ class Boxes(NamedTuple):
     high: Array
 
 
-class BernsteinBoxes(ConfidenceSets):
+class BernsteinBoxes(Visits):
     """The `bernstein_boxes` of the current epoch or, if `nested`, their intersection over epochs.
 
     Attributes
@@ -31,17 +31,18 @@ class BernsteinBoxes(ConfidenceSets):
     def __init__(self, task: Task, iota: float, nested: bool = False) -> None:
         super().__init__(task)
         self._iota, self._nested = iota, nested
-        self._real = 1.0 * (self.visits.P_hat > 0)
+        self._real = 1.0 * (self.P_hat > 0)
         self.rows = Boxes(0 * self._real, self._real)
         self.renew()
 
     def renew(self) -> None:
-        low, high = bernstein_boxes(self.visits.P_hat, self.visits.N, self._iota)
+        low, high = bernstein_boxes(self.P_hat, self.N, self._iota)
         latest = Boxes(low, high * self._real)
         self.rows = narrowed(self.rows, latest) if self._nested else latest
-        self.layers = list(map(Boxes, *map(self.visits.by_layer, self.rows)))
+        self.layers = list(map(Boxes, *map(self.by_layer, self.rows)))
 
     def best_means(self, k: int, v: Array) -> Array:
+        """Return, for each pair of layer k, the largest plausible mean of ``v[y, run]``."""
         return best_means(self.layers[k], v)
 
 

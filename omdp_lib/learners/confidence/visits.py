@@ -73,7 +73,11 @@ class Visits:
         if possibly(ended):
             self.epoch = self.epoch + ended
             self._estimate((self.N_now > self.N) & ended)
+            self.renew()
         return ended
+
+    def renew(self) -> None:
+        """Follow a change of the estimates. The subclasses compute their confidence sets here."""
 
     def _estimate(self, changed: BoolArray) -> None:
         self.N = N = np.where(changed, self.N_now, self.N)

@@ -14,7 +14,6 @@ from omdp_lib.game.protocol import Bound, Observation, Task
 from omdp_lib.learners.confidence.balls import LatestBalls, fpop_radius
 from omdp_lib.learners.confidence.boxes import BernsteinBoxes
 from omdp_lib.learners.confidence.parameters import Confidence
-from omdp_lib.learners.confidence.sets import ConfidenceSets
 from omdp_lib.learners.confidence.visits import most_epochs
 from omdp_lib.learners.tuning import Rate, regret_bound, tradeoff
 
@@ -77,7 +76,7 @@ class FPOP(Learner):
         X, A, T, L = task.n_states, task.n_actions, task.T, len(task.layers)
         delta, width = self.confidence.delta(task), self.confidence.width
         self.C = sum(1 + log((layer.stop - layer.start) * A) for layer in task.layers)
-        self.sets: ConfidenceSets
+        self.sets: LatestBalls | BernsteinBoxes
         if self.variant == "paper":
             pairs = (X + 1) * A  # the paper counts the terminal state
             doublings = max(log2(8 * T / pairs), 1)
@@ -117,9 +116,7 @@ class FPOP(Learner):
     def snapshot(self) -> dict[str, Any]:
         """Return the state of play. ``high[x, a, run]`` is the largest plausible probability of
         the next layer's first state."""
-        visits = self.sets.visits
-        firsts = [
-            np.eye(P.shape[2], 1).repeat(P.shape[3], 1) for P in visits.by_layer(visits.P_hat)
-        ]
-        high = np.concatenate([self.sets.best_means(k, v) for k, v in enumerate(firsts)])
-        return {"Z": self.Z, "N": visits.N, "epoch": visits.epoch, "high": high}
+        sets = self.sets
+        firsts = [np.eye(P.shape[2], 1).repeat(P.shape[3], 1) for P in sets.by_layer(sets.P_hat)]
+        high = np.concatenate([sets.best_means(k, v) for k, v in enumerate(firsts)])
+        return {"Z": self.Z, "N": sets.N, "epoch": sets.epoch, "high": high}

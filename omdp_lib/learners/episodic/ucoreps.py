@@ -89,6 +89,5 @@ class UCOREPS(Learner):
         return regret_bound(task, descent + U, "expected")
 
     def snapshot(self) -> dict[str, Any]:
-        visits = self.balls.visits
-        sets = {"N": visits.N, "radius": self.balls.rows.radius, "epoch": visits.epoch}
+        sets = {"N": self.balls.N, "radius": self.balls.rows.radius, "epoch": self.balls.epoch}
         return sets | {"omega": np.exp(self.log_omega), "P": self.P}

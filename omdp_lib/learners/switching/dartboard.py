@@ -128,10 +128,8 @@ class ShrinkingDartboard(Learner):
         penalty, price = log(task.n_actions), task.switching_cost + 1 / 8
         if not self.falling:
             return bound_with_switching_costs(task, tradeoff(penalty, price * task.T, self.eta))
-        factor = tradeoff(penalty, 2 * price, self.eta)
-        return bound_with_switching_costs(
-            task, factor * sqrt(task.T), lambda t: factor * np.sqrt(t)
-        )
+        K = tradeoff(penalty, 2 * price, self.eta)
+        return bound_with_switching_costs(task, K * sqrt(task.T), lambda t: K * np.sqrt(t))
 
     def snapshot(self) -> dict[str, Any]:
         return {"G": self.G}

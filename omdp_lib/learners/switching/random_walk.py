@@ -87,9 +87,8 @@ class RandomWalkFPL(Learner):
     def bound(self, task: Task) -> Bound | None:
         if self.switch_bound is None:
             return None
-        return bound_with_switching_costs(
-            task, self.before_costs + task.switching_cost * self.switch_bound
-        )
+        costs = task.switching_cost * self.switch_bound
+        return bound_with_switching_costs(task, self.before_costs + costs)
 
     def snapshot(self) -> dict[str, Any]:
         return {"scores": self.scores}
