@@ -45,6 +45,9 @@ grade: $(GRADER)
 		"$${SUBMISSIONS:?give the folder, as in SUBMISSIONS=path}" \
 		$${ROSTER:+--roster "$$ROSTER"} $(OPTIONS)
 
+# Each core has a pytest worker, so more threads for linear algebra would only fight over them.
+test-library test-lowest test-notebooks: export OPENBLAS_NUM_THREADS = 1
+
 test: lint test-library test-lowest test-notebooks test-site
 
 lint: $(TOOLS) $(GRADER) $(NODE)

@@ -25,11 +25,14 @@ def one(n):
     return one(n - 1) if n else 1
 
 class Mine(om.Learner):
+    @functools.cached_property
+    def unit(self):
+        return one(2)
     def start(self, task):
         self.G = task.rng.random(task.shape)
     def act(self):
         from bench_neighbour import late
-        return bench_neighbour.law(one(2) * RATE * late(self.G))
+        return bench_neighbour.law(self.unit * RATE * late(self.G))
     def update(self, observation):
         self.G = self.G + observation.rewards
 """

@@ -1,6 +1,7 @@
 """Find the book's notebooks and the labs in them, without running the other cells."""
 
 import ast
+import functools
 import linecache
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,7 @@ def lab_names(source):
     ]
 
 
+@functools.cache
 def find_labs(book=BOOK):
     """Return a `LabCell` for each lab of the book, in the order in which a page shows them."""
     return [

@@ -6,7 +6,7 @@ import pickle
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -76,6 +76,8 @@ def _pack(call: Callable[[], Any], local: dict[str, ModuleType]) -> tuple[bytes,
             if isinstance(obj, CACHED) and is_local(sys.modules.get(obj.__module__, _MAIN)):
                 # A cached function would otherwise travel by its name alone.
                 return _cached, (obj.__wrapped__, obj.cache_parameters())
+            if type(obj) is cached_property:  # in Python 3.11 it holds a lock
+                return cached_property, (obj.func,), {"attrname": obj.attrname}
             reduced = super().reducer_override(obj)
             if reduced is not NotImplemented and isinstance(obj, type | FunctionType):
                 code.append(obj)
