@@ -67,7 +67,8 @@ test-lowest: $(LOWEST)/.installed
 	$(LOWEST)/bin/python -m pytest -n auto --dist loadfile --disable-warnings \
 		--doctest-modules omdp_lib tests/test_manual.py \
 		$(addprefix tests/,applications core data interop large_scale models reading view) \
-		$(addprefix tests/bench/test_,bench_statistics.py files.py reuse.py workers.py) \
+		$(addprefix tests/bench/test_,bench_statistics.py compiled_sweeps.py files.py workers.py) \
+		tests/bench/test_reuse.py tests/coding/test_stream_format.py \
 		--ignore tests/interop/test_planners.py -k "not dask and not spawn"
 
 test-notebooks: $(TOOLS)
