@@ -105,7 +105,7 @@ def test_known_optima():
         ("FrozenLake-v1", {"is_slippery": False}, 1, 6),
         ("FrozenLake-v1", {}, 14 / 17, None),
         ("FrozenLake-v1", {"map_name": "8x8"}, 1, None),
-        ("Taxi-v4", {}, 7.93, 18),
+        (TAXI, {}, 7.93, 18),
     ],
 )
 def test_the_total_reward_of_an_episode(name, options, value, most_steps):
