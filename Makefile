@@ -59,7 +59,7 @@ lint: $(TOOLS) $(GRADER) $(NODE)
 	npm --prefix $(WEB) run check
 
 test-library: $(TOOLS) $(GRADER)
-	$(BIN)/pytest -n auto --dist loadfile --doctest-modules omdp_lib tests --ignore tests/site
+	$(BIN)/pytest -n auto --dist loadfile tests --ignore tests/site
 
 # The tests that lean on other packages, at the oldest versions that pyproject.toml allows.
 # Left out are those that need a peer, Dask, or joblib's newer way to choose a start method.

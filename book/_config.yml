@@ -43,7 +43,6 @@ sphinx:
       - sphinx_proof
       - sphinx_exercise
       - sphinx.ext.autodoc
-      - sphinx.ext.napoleon
       - sphinx.ext.viewcode
       - omdp_site
       - sphinxcontrib.bibtex
@@ -53,9 +52,12 @@ sphinx:
     default_role: py:obj
     autodoc_member_order: bysource
     autodoc_typehints: none
-    napoleon_use_ivar: true
-    napoleon_use_rtype: false
+    # The copy button takes an example's code, without its prompts and its output.
+    copybutton_prompt_text: '>>> |\.\.\.(?: |$)'
+    copybutton_prompt_is_regexp: true
     mathjax_path: omdp/mathjax/es5/tex-chtml.js
+    # A formula is no stop for the Tab key.
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
     nb_ipywidgets_js: {}
     nb_mime_priority_overrides: [[html, text/html, 5]]
     nb_merge_streams: true

@@ -23,6 +23,7 @@ await build({
   define: { EDITOR: JSON.stringify(`editor.js?v=${version.slice(0, 12)}`) },
   entryPoints: [
     { in: "src/site.ts", out: "site" },
+    { in: "src/search/index.ts", out: "search" },
     { in: "src/python/worker.ts", out: "worker" },
     { in: "css/site.css", out: "site" },
   ],

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
+PARTS = ("assets", "cells", "citations", "downloads", "latex", "proofs", "reference", "search")
+
 
 def setup(app: "Sphinx") -> dict[str, bool]:
     # Output on stderr fails the build, so matplotlib must not announce its font cache in a cell.
@@ -13,6 +15,8 @@ def setup(app: "Sphinx") -> dict[str, bool]:
 
     # The kernels that run the notebooks inherit these: no ipywidgets and no progress bars.
     os.environ.update(OMDP_SITE="1", TQDM_DISABLE="1")
-    for part in ("assets", "cells", "citations", "downloads", "latex", "proofs"):
+    # Any page may come to show a formula, in a preview or in the results of a search.
+    app.set_html_assets_policy("always")
+    for part in PARTS:
         app.setup_extension(f"{__name__}.{part}")
     return {"parallel_read_safe": True}
