@@ -4,13 +4,13 @@ import ast
 import builtins
 import re
 import subprocess
-import symtable
 import sys
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
+from omdp_site.examples import unbound
 
 import omdp_lib as om
 from omdp_lib.view.draw import png
@@ -20,21 +20,8 @@ from tests.book.sweep import ABSENT, sweep
 each_lab = pytest.mark.parametrize("cell", find_labs(), ids=lambda cell: cell.id)
 
 
-def borrowed_names(source):
-    """Return the global names that `source` reads but does not define."""
-    top = symtable.symtable(source, "cell", "exec")
-    own = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    used, scopes = set(), [top]
-    while scopes:
-        scope = scopes.pop()
-        used |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
-        scopes += scope.get_children()
-    # Names in double underscores are the compiler's own.
-    return {name for name in used - own - {"om", "np", *dir(builtins)} if name[:2] != "__"}
-
-
 def check_text(cell):
-    borrowed = borrowed_names(cell.source)
+    borrowed = unbound(cell.source) - {"om", "np", *dir(builtins)}
     assert not borrowed, f"the cell borrows {sorted(borrowed)} from other cells"
     last = ast.unparse(ast.parse(cell.source).body[-1])
     assert last == cell.name and cell.source.rstrip()[-1] != ";", "the cell must end on the lab"

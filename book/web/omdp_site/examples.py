@@ -18,13 +18,13 @@ def with_imports(lines: list[str], module: ModuleType) -> list[str]:
     examples = doctest.DocTestParser().get_examples("\n".join(lines))
     if not examples:
         return lines
-    names = _unbound("".join(example.source for example in examples)) & set(vars(module))
+    names = unbound("".join(example.source for example in examples)) & set(vars(module))
     first = examples[0]
     imports = [f"{' ' * first.indent}>>> {line}" for line in _imports(sorted(names), module)]
     return [*lines[: first.lineno], *imports, *lines[first.lineno :]]
 
 
-def _unbound(code: str) -> set[str]:
+def unbound(code: str) -> set[str]:
     """Return the global names that `code` reads and never binds."""
     top = symtable.symtable(code, "example", "exec")
     bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}

@@ -3,6 +3,7 @@
 import MiniSearch from "minisearch";
 import { button, html } from "../dom";
 import { typeset } from "../page/math";
+import { fit } from "../page/wide";
 import { snippet } from "./snippet";
 import { keys, stems } from "./words";
 
@@ -65,7 +66,7 @@ function list(hits: Hit[], results: HTMLElement): void {
     const added = hits.splice(0, AT_A_TIME).map(entry);
     entries.append(...added);
     more.hidden = !hits.length;
-    typeset(entries);
+    typeset(entries).then(() => fit(entries));
     return added;
   };
   const more = button("Show more", () => extend()[0]!.querySelector("a")!.focus());
