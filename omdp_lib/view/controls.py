@@ -3,8 +3,8 @@
 import math
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +17,16 @@ class Control(ABC):
 
     default: Any
     label: str
+    idle: Mapping[str, list[Any]] = {}
+
+    def idle_when(self, **others: Any) -> Self:
+        """Grey the control out while any of these `others` has its value, or one in its list.
+
+        >>> Slider(1, 9, 3, "Depth").idle_when(shape=["Disc", "Ring"], flat=True).idle
+        {'shape': ['Disc', 'Ring'], 'flat': [True]}
+        """
+        self.idle = {name: v if isinstance(v, list) else [v] for name, v in others.items()}
+        return self
 
     @abstractmethod
     def check(self, name: str, value: Any) -> Any:

@@ -34,6 +34,10 @@ class Lab:
         for name, control in controls.items():
             if not isinstance(control, Control):
                 raise ValueError(f"{name} is {control!r}, but it must be a control such as Slider")
+            for other, values in control.idle.items():
+                validate.one_of(f"what {name} is idle for", other, sorted(set(controls) - {name}))
+                for value in values:
+                    controls[other].check(other, value)
         if parameters - {"seed"} != set(controls):
             raise ValueError(
                 f"{self.name} takes {sorted(parameters)}, but its controls are {sorted(controls)}: "

@@ -103,6 +103,9 @@ class LabWidget:
     def _rest(self) -> None:
         self.status.value = f"Seed {self.seed}" if self.lab.seeded else ""
         self.progress.value, self.progress.layout.visibility = 0, "hidden"
+        now = self.values()
+        for name, control in self.lab.controls.items():
+            self.inputs[name].disabled = any(now[other] in v for other, v in control.idle.items())
 
     def _moved(self, change: Any) -> None:
         if not self._resetting:

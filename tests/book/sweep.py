@@ -35,6 +35,14 @@ def main(name, source):
         for value in control.extremes()
         if value != control.default
     ]
+    # A control that is said to be idle is moved at each setting that makes it so.
+    moves += [
+        {other: setting, parameter: value}
+        for parameter, control in lab.controls.items()
+        for other, settings in control.idle.items()
+        for setting in settings
+        for value in control.extremes()[:2]
+    ]
     runs = []
     for values in [{}, {}, *moves]:
         print(f"{name} with {values or 'its defaults'}", file=sys.stderr)

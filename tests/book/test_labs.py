@@ -72,6 +72,10 @@ def check_runs(cell):
     assert first == again, "the same settings gave two different charts"
     for run in [first, *moved]:
         check_chart(run["chart"], run["values"])
+    paired = [run for run in moved if len(run["values"]) == 2]
+    for one, other in zip(paired[::2], paired[1::2], strict=True):
+        assert one["chart"]["panels"] == other["chart"]["panels"], f"not idle at {one['values']}"
+    moved = [run for run in moved if len(run["values"]) == 1]
     changed = [run for run in moved if run["chart"]["panels"] != first["chart"]["panels"]]
     idle = set(cell.execute().controls) - {name for run in changed for name in run["values"]}
     assert not idle, f"moving {sorted(idle)} changes nothing"
@@ -115,6 +119,14 @@ def test_a_sound_lab_is_found_and_passes(tmp_path):
     assert cell.id == "one-ramp"
     check_text(cell)
     check_runs(cell)
+
+
+def test_a_control_that_is_falsely_called_idle_is_caught():
+    source = SOUND.replace('"Slope"))', '"Slope").idle_when(flat=True), flat=om.Toggle(False, ""))')
+    source = source.replace("ramp(k)", "ramp(k, flat)").replace("], heights(k)", "], heights(K)")
+    check_runs(LabCell(Path("sound.ipynb"), "ramp", source.replace("K", "0 if flat else k")))
+    with pytest.raises(AssertionError, match="not idle at"):
+        check_runs(LabCell(Path("faulty.ipynb"), "ramp", source.replace("K", "k + flat")))
 
 
 def test_a_caption_excuses_a_line_that_is_partly_off_the_chart():

@@ -141,3 +141,19 @@ def test_only_a_quick_lab_follows_a_drag(monkeypatch, quick, follows):
     view = opened(lambda n: CHART, n=om.Slider(1, 3, 2, "n"))
     view.run()
     assert view.inputs["n"].continuous_update is follows
+
+
+def test_a_control_is_disabled_while_it_is_idle():
+    depth = om.Slider(1, 9, 3, "Depth").idle_when(shape=["Disc", "Ring"])
+    shape = om.Choice(["Disc", "Ball", "Ring"], "Shape")
+    view = opened(lambda depth, shape: CHART, depth=depth, shape=shape)
+    for chosen, idle in [("Disc", True), ("Ball", False), ("Ring", True)]:
+        view.inputs["shape"].value = chosen
+        assert (view.inputs["depth"].disabled, view.inputs["shape"].disabled) == (idle, False)
+
+
+@pytest.mark.parametrize("others", [{"form": "Disc"}, {"shape": "Cube"}, {"depth": 1}])
+def test_a_control_is_idle_only_at_settings_that_exist(others):
+    depth = om.Slider(1, 9, 3, "Depth").idle_when(**others)
+    with pytest.raises(ValueError, match=next(iter(others))):
+        opened(lambda depth, shape: CHART, depth=depth, shape=om.Choice(["Disc"], "Shape"))
