@@ -174,3 +174,32 @@ def test_hitting_times_of_1e20_steps_are_optimised(seed):
     assert mdp.diameter == pytest.approx(max(crossings(min, *way).sum() for way in ways), rel=1e-9)
     below, above = crossings(max, *ways[0]), crossings(max, *ways[1])[::-1]
     assert 1 / mdp.alpha == pytest.approx((1 + down * below + up * above).max(), rel=1e-9)
+
+
+def test_the_best_way_through_several_wells():
+    """The drift turns up to five times. In every state the best action has the best odds."""
+    refused = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X, turns, depth = rng.choice([12, 30, 60]), rng.choice([2, 4, 6]), rng.uniform(-2, 2)
+        drift = depth * np.sign(np.sin(np.linspace(0, turns * np.pi, X)))
+        odds, moves = np.exp(rng.normal(drift, 0.01, (2, X))), rng.uniform(0.3, 1, (2, X))
+        up, down = moves * odds / (1 + odds), moves / (1 + odds)
+        last = np.tile(np.arange(X)[:, None] == X - 1, 2)
+        time = 0.0
+        for x in range(X - 1):
+            time = ((1 + down[:, x] * time) / up[:, x]).min()
+        share = (1 / (1 + down[:, -1] * time)).max()
+        ruin = np.cumsum(np.cumprod([1, *1 / odds.max(0)[1:-1]]))
+        walk, game = (
+            MDP(oracles.corridor(X, np.stack([down * go, 1 - moves * go, up * go], axis=1)))
+            for go in (1, np.arange(X) % (X - 1) > 0)
+        )
+        won = game.solve(game.expect(1.0 * last[:, 0]) * ~last, discount=1)
+        assert_allclose(won.v[1:-1], ruin[:-1] / ruin[-1], rtol=1e-6)
+        try:
+            assert walk.solve(last).gain == pytest.approx(share, rel=1e-6, abs=0)
+            assert_allclose(game.solve(last).gains[1:], ruin / ruin[-1], rtol=1e-6)
+        except ConvergenceError:
+            refused += 1
+    assert refused <= 2

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omdp_lib.models.mdp import MDP
-from omdp_lib.models.planners import choice
+from omdp_lib.models.planners import choice, comparison
 from omdp_lib.models.policies import policy_of
 from omdp_lib.models.solution import ConvergenceError
 from tests.models import oracles
@@ -239,11 +239,14 @@ def test_gains_are_found_although_absorption_can_be_put_off_almost_for_ever(ends
         assert_allclose(mdp.solve(r).gains, gains, atol=1e-10)
 
 
-def test_a_choice_that_rounding_hides_is_reported():
+def test_a_choice_that_rounding_hides_is_found_or_reported(monkeypatch):
     P = np.kron(np.eye(2), [[0.5, 0.5], [0.5, 0.5]]) + 1e-17 * np.eye(4)[::-1]
     r = [[0, 0.1, -1e30], [0, 0.1, -1e30], [1, 0.9, -1e30], [1, 0.9, -1e30]]
+    mdp = MDP(np.stack([P] * 3, axis=1))
+    assert mdp.solve(r).gain == pytest.approx(0.55)
+    monkeypatch.setattr(comparison, "MOST_REFERENCES", 1)
     with pytest.raises(ConvergenceError, match="rounding errors hide"):
-        MDP(np.stack([P] * 3, axis=1)).solve(r)
+        mdp.solve(r)
 
 
 def test_one_state_one_action_one_step():

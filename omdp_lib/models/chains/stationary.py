@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from omdp_lib.core.types import Array, BoolArray
+from omdp_lib.core.types import Array, BoolArray, IntArray
 from omdp_lib.models.chains import graph
 from omdp_lib.models.chains.absorbing import absorbed_at, discounting
 from omdp_lib.models.chains.fundamental import Fundamental
@@ -48,18 +48,20 @@ def gth(P: Array) -> Array | None:
 
 
 class LongRun:
-    """The limit ``P* = lim (I + P + ... + P^(n-1)) / n`` of any chain, kept in factors.
-
-    Attributes
-    ----------
-    labels : array [x]
-        The recurrent class of each state, or -1 if it is transient.
-    """
+    """The limit ``P* = lim (I + P + ... + P^(n-1)) / n`` of any chain, kept in factors."""
 
     def __init__(self, chain: Kernel) -> None:
         self.chain = chain
-        self.labels = graph.class_labels(chain)
-        self.n_classes = int(self.labels.max()) + 1
+
+    @cached_property
+    def labels(self) -> IntArray:
+        """The recurrent class of each state, or -1 if it is transient."""
+        return graph.class_labels(self.chain)
+
+    @cached_property
+    def n_classes(self) -> int:
+        """The number of recurrent classes."""
+        return int(self.labels.max()) + 1
 
     @cached_property
     def mu(self) -> Array:

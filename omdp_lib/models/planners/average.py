@@ -15,6 +15,7 @@ from omdp_lib.models.chains import graph
 from omdp_lib.models.chains.series import mixes_fast
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.planners import choice, discounted
+from omdp_lib.models.planners.comparison import Comparison, Equation, matters
 from omdp_lib.models.planners.gain_bias import Values, evaluate, evaluate_by_series
 from omdp_lib.models.solution import ConvergenceError
 
@@ -42,7 +43,7 @@ def solve(kernel: Kernel, r: Array) -> Values:
 
 def _howard(kernel: Kernel, r: Array) -> Values:
     """Improve the gain where possible, and otherwise the bias."""
-    reached = np.full(kernel.n_states, -np.inf)
+    reached, unsure = np.full(kernel.n_states, -np.inf), False
 
     def record(policy: Array) -> Values:
         values = evaluate(kernel, policy, r)
@@ -54,21 +55,24 @@ def _howard(kernel: Kernel, r: Array) -> Values:
         return bool((reached <= values.gains + 5 * TIE * values.gain_size).all())
 
     def best_actions(values: Values, tie: float) -> BoolArray:
-        allowed = np.ones(r.shape, dtype=bool)
+        nonlocal unsure
+        allowed, unsure = np.ones(r.shape, dtype=bool), False
         if np.ptp(values.gains) > 0:
-            allowed = choice.improving(*_gain_test(kernel, values), tie, allowed)
-        return choice.improving(*_bias_test(kernel, values, r), tie, allowed)
+            by_gain = _gain_test(kernel, values, allowed)
+            allowed, unsure = by_gain.best(tie, allowed), not by_gain.sure
+        by_bias = _bias_test(kernel, values, r, allowed)
+        unsure |= not by_bias.sure
+        return by_bias.best(tie, allowed)
 
     start = discounted.first_policy(kernel, r, discounted.FAR_SIGHTED)
     # While the chains mix fast no bias can overflow, and without ties no other policy is as good.
     with suppress(ConvergenceError):
         series = partial(evaluate_by_series, kernel, r=r)
         _, values, best = choice.policy_iteration(start[0], series, _near_best)
-        if np.count_nonzero(best) == len(best) and mixes_fast(kernel.under(values.policy)):
+        if np.count_nonzero(best) == len(best) and mixes_fast(values.long_run.chain):
             return values
     first = discounted.solve(kernel, r, discounted.FAR_SIGHTED, start, exact=False)[0]
     policy, values, best = choice.policy_iteration(first, record, best_actions)
-    unsure = best.sum() > len(best) and choice.blurred(best, _bias_test(kernel, values, r)[1], r)
     if not keeps_up(values) or (unsure and not _at_ceiling(kernel, values, r)):
         raise ConvergenceError(choice.BLURRED)
     if unsure or np.array_equal(best, policy > 0):
@@ -76,7 +80,7 @@ def _howard(kernel: Kernel, r: Array) -> Values:
     # Sharing among ties may join recurrent classes and so move the bias: improve once more.
     with suppress(ConvergenceError):
         shared = choice.policy_iteration(choice.evenly(best), record, best_actions)[1]
-        values = shared if keeps_up(shared) else values
+        values = shared if keeps_up(shared) and not unsure else values
     return values
 
 
@@ -91,21 +95,34 @@ def _at_ceiling(kernel: Kernel, values: Values, r: Array) -> bool:
     return bool(values.gains.min() >= ceiling - TIE * abs(ceiling))
 
 
-# Both tests score an action by the change that it brings, such as P h - h, and return the scale
-# of that score's rounding error.
-
-
-def _gain_test(kernel: Kernel, values: Values) -> tuple[Array, Array]:
-    rho, size = values.gains, 1e-2 * values.gain_size
-    labels = graph.class_labels(kernel.under(values.policy))
+def _gain_test(kernel: Kernel, values: Values, allowed: BoolArray) -> Comparison:
+    """Compare actions by ``P rho - rho``. Within a recurrent class it is exactly 0."""
+    rho, size, labels = values.gains, 1e-2 * values.gain_size, values.long_run.labels
     group = np.where(labels >= 0, labels, -1 - np.arange(len(rho)))
     scale = kernel.expect_move(lambda x, y: (group[x] != group[y]) * np.maximum(size[x], size[y]))
-    return kernel.expect_move(lambda x, y: rho[y] - rho[x]), scale
+    rough = Comparison(kernel.expect_move(lambda x, y: rho[y] - rho[x]), scale)
+    equation = Equation(values.long_run.chain, labels >= 0, 0 * rho, 0 * rho)
+    losses = partial(equation.losses, size=values.gain_size)
+    return equation.sharpen(kernel, 0 * scale, rho, size, rough, allowed, losses)
 
 
-def _bias_test(kernel: Kernel, values: Values, r: Array) -> tuple[Array, Array]:
-    h = values.v
+def _bias_test(kernel: Kernel, values: Values, r: Array, allowed: BoolArray) -> Comparison:
+    """Compare actions by ``r - rho + P h - h``."""
+    h, long_run, r_pi = values.v, values.long_run, choice.mean(values.policy, r)
     size = np.abs(h) + 1e-3 * np.minimum(values.bias_size, np.abs(h).max())
-    score, scale = choice.advantages(kernel, r, h, size)
-    scale += 1e-3 * values.gain_size[:, None]
-    return score - values.gains[:, None], choice.tie_scale(scale, choice.mean(values.policy, r))
+    excess = r - values.gains[:, None]
+    advantage, scale = choice.advantages(kernel, excess, h, size)
+    scale = choice.tie_scale(scale + values.gain_size[:, None], r_pi)
+    largest = np.abs(r[choice.improving(advantage, scale, TIE, allowed)]).max()
+
+    def losses(slack: Array) -> Array:
+        """A tie costs at most its width in gain, and about that times the share of time there."""
+        if slack.max() <= choice.WIDEST_TIE * values.gain_size.min():
+            return 0 * slack
+        shares = long_run.mu * matters(long_run.average(slack), values.gain_size)
+        return slack * (shares + (slack > choice.WIDEST_TIE * largest))
+
+    steps = r_pi - values.gains, np.abs(r_pi) + values.gain_size
+    equation = Equation(long_run.chain, long_run.references, *steps)
+    rough = Comparison(advantage, scale)
+    return equation.sharpen(kernel, excess, h, values.bias_size, rough, allowed, losses)

@@ -29,6 +29,7 @@ class Values(NamedTuple):
     """The long-run average of ``abs(r)``: the scale of each gain's rounding error."""
     bias_size: Array
     """The same for the bias, to which an error in the gain adds at every step."""
+    long_run: LongRun
 
 
 def evaluate(kernel: Kernel, policy: Array, r: Array) -> Values:
@@ -49,17 +50,20 @@ def evaluate(kernel: Kernel, policy: Array, r: Array) -> Values:
     h, size = totals(r_pi - level - excess), totals(np.abs(r_pi - level) + spread)
     rho, h = long_run.average(r_pi), h - long_run.average(h)
     q = r - rho[:, None] + kernel.expect(h)
-    return Values(policy, rho, h, q, long_run.average(np.abs(r_pi)), size + long_run.average(size))
+    return Values(
+        policy, rho, h, q, long_run.average(np.abs(r_pi)), size + long_run.average(size), long_run
+    )
 
 
 def evaluate_by_series(kernel: Kernel, policy: Array, r: Array) -> Values:
     """Do as `evaluate`, or raise a `ConvergenceError`. The bias holds if the chain `mixes_fast`."""
-    r_pi = choice.mean(policy, r)
-    if (summed := relative_values(kernel.under(policy), r_pi, 1.0)) is None:
+    chain, r_pi = kernel.under(policy), choice.mean(policy, r)
+    if (summed := relative_values(chain, r_pi, 1.0)) is None:
         raise ConvergenceError("the series for the bias did not converge: the chain mixes slowly")
     rho, h = summed
     size = np.full(len(h), np.abs(h).max() + np.abs(r_pi).max())
-    return Values(policy, np.full(len(h), rho), h, r - rho + kernel.expect(h), size, size)
+    gains, q = np.full(len(h), rho), r - rho + kernel.expect(h)
+    return Values(policy, gains, h, q, size, size, LongRun(chain))
 
 
 def bias_is_accurate(values: Values, r: Array) -> bool:

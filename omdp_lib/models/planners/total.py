@@ -6,6 +6,7 @@ can leave the proper ones only by finding a cycle that pays (Bertsekas and Tsits
 of stochastic shortest path problems, 1991).
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,8 @@ from omdp_lib.models.chains.absorbing import absorbed_at
 from omdp_lib.models.chains.stationary import LongRun
 from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.planners import choice, discounted
+from omdp_lib.models.planners.comparison import Comparison, Equation
 from omdp_lib.models.solution import ConvergenceError
-
-MOST_REFERENCES = 8
-"""The most sets of states with a long stay, inside which actions are compared afresh."""
 
 
 class Values(NamedTuple):
@@ -28,12 +27,8 @@ class Values(NamedTuple):
 
     v: Array
     size: Array
-    advantage: Array
-    """``r + P v - v``, with a last column for terminating at once."""
-    scale: Array
-    """The size of the terms in each advantage, and so the scale of its rounding error."""
-    sure: bool
-    """Whether the actions that rounding cannot tell apart are about as good as each other."""
+    comparison: Comparison
+    """It has a last column, for terminating at once."""
 
 
 def evaluate(kernel: Kernel, policy: Array, r: Array) -> Array:
@@ -59,14 +54,16 @@ def solve(kernel: Kernel, r: Array) -> tuple[Array, Array]:
     idle = graph.sustainable(kernel, r == 0)
     options = np.column_stack([np.ones(r.shape, dtype=bool), idle.any(1)])
     policy, values, best = improve(kernel, r, _first_policy(kernel, r, options[:, -1]), options)
-    _refuse_hidden_cycles(kernel, r, best[:, :-1], values.scale[:, :-1])
+    _refuse_hidden_cycles(kernel, r, best[:, :-1], values.comparison.scale[:, :-1])
     # Among the best actions, take those that need the fewest steps to a state where ending is best.
     ends = best[:, -1]
     best[ends, :-1] = False
     policy[ends] = best[ends]
     _, steps, soonest = improve(kernel, np.full(r.shape, -1.0), policy, best, exact=False)
     actions = np.where(ends[:, None], idle, soonest[:, :-1])
-    policy = choice.evenly(actions) if steps.sure else graph.head_for(kernel, ends, actions)
+    policy = (
+        choice.evenly(actions) if steps.comparison.sure else graph.head_for(kernel, ends, actions)
+    )
     v = evaluate(kernel, policy, r)
     # Actions that tie to rounding in one step may still lose over a very long stay.
     if (values.v - v > choice.WIDEST_TIE * values.size).any():
@@ -85,9 +82,9 @@ def improve(
     policy, values, best = choice.policy_iteration(
         policy,
         lambda pi: _values(kernel, r, pi, options),
-        lambda values, tie: choice.improving(values.advantage, values.scale, tie, options),
+        lambda values, tie: values.comparison.best(tie, options),
     )
-    if exact and not values.sure:
+    if exact and not values.comparison.sure:
         raise ConvergenceError(choice.BLURRED)
     return policy, values, best
 
@@ -124,28 +121,12 @@ def _values(kernel: Kernel, r: Array, policy: Array, options: BoolArray) -> Valu
     chain, r_pi, r_abs = kernel.under(pi), choice.mean(pi, r), choice.mean(pi, np.abs(r))
     if np.isinf(hops := chain.hops(ends)).any():
         raise _unbounded(chain, r_pi, r_abs, np.isinf(hops))
-    N = absorbed_at(chain, ends)
-    v, size = N.totals(r_pi), N.totals(r_abs)
-    advantage, scale = (
-        np.column_stack(columns)
-        for columns in zip(choice.advantages(kernel, r, v, size), (-v, size), strict=True)
-    )
-    for _ in range(MOST_REFERENCES):
-        best = choice.improving(advantage, scale, TIE, options)
-        slack = np.where(best.sum(1) > 1, TIE * (best * scale).max(1), 0)
-        doubtful = N.totals(slack) > choice.WIDEST_TIE * size
-        if not doubtful.any():
-            break
-        # Where the chain stays very long the values agree in all their digits. Their differences
-        # from the value of a much visited state z can be found on their own.
-        z = np.argmax(N.visits(1.0 * (np.arange(len(v)) == doubtful.argmax())) * slack)
-        until = absorbed_at(chain, ends | (np.arange(len(v)) == z))
-        missed = ends + until.totals(chain.matrix @ ends.astype(np.float64))
-        h, h_size = until.totals(r_pi) - missed * v[z], until.totals(r_abs) + missed * size[z]
-        near, near_scale = choice.advantages(kernel, r, h, h_size)
-        np.copyto(advantage[:, :-1], near, where=near_scale < scale[:, :-1])
-        np.minimum(scale[:, :-1], near_scale, out=scale[:, :-1])
-    return Values(v, size, advantage, scale, sure=not doubtful.any())
+    equation = Equation(chain, ends, r_pi, r_abs)
+    v, size = equation.N.totals(r_pi), equation.N.totals(r_abs)
+    advantage, scale = choice.advantages(kernel, r, v, size)
+    rough = Comparison(np.column_stack([advantage, -v]), np.column_stack([scale, size]))
+    losses = partial(equation.losses, size=size)
+    return Values(v, size, equation.sharpen(kernel, r, v, size, rough, options, losses))
 
 
 def _unbounded(chain: Kernel, r: Array, r_abs: Array, endless: BoolArray) -> ValueError:
