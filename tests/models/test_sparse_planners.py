@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from omdp_lib.models.chains import refinement, stationary
+from omdp_lib.models.chains import refinement, state_reduction, stationary
 from omdp_lib.models.mdp import MDP
 from tests.models import oracles
 
@@ -130,3 +130,20 @@ def test_the_interior_point_method_ends_at_an_optimal_vertex():
     program, best = mdp.solve_lp(r, 0.99), mdp.solve(r, 0.99)
     assert_allclose(program.occupancy, mdp.occupancy(best.policy, 0.99), atol=1e-10)
     assert np.count_nonzero(program.occupancy, axis=1).max() == 1
+
+
+@pytest.mark.parametrize("method", ["LU", "BiCGSTAB"])
+def test_refinement_gives_every_state_its_own_digits(monkeypatch, method):
+    """Far from the start the occupancy is below 1e-30, and there a penalty of 1e60 is paid."""
+    if method == "BiCGSTAB":
+        monkeypatch.setattr(refinement, "MOST_WORK", 0)
+    P, first = torus(36)[::4], np.zeros(36**2)
+    mdp, dense = MDP(P), MDP(P.toarray()[:, None])
+    omega = dense.occupancy(first, 0.1)
+    r = np.where(omega == omega.min(), -1e60, 1e30 * omega - 2e30)
+    v = dense.evaluate(first, r, 0.1).v
+    monkeypatch.setattr(state_reduction, "LITTLE_FILL", -1)
+    monkeypatch.delattr(state_reduction, "dense")
+    assert omega.min() < 1e-30
+    assert_allclose(mdp.occupancy(first, 0.1), omega, rtol=1e-12)
+    assert_allclose(mdp.evaluate(first, r, 0.1).v, v, rtol=1e-12)
