@@ -53,6 +53,9 @@ class Source:
         names, index = [column.name for column in self.table.columns], self.table.index
         self.dated = index is not None and index.dtype.kind == "M"
         self.labelled = any(names) and not labels.unnamed(names)
+        self._by_label: dict[str, list[Column]] = {}
+        for column in self.table.columns:
+            self._by_label.setdefault(column.label, []).append(column)
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -67,7 +70,7 @@ class Source:
     def column(self, name: str) -> Column:
         """Return the column of this name."""
         with self._blamed():
-            return named(self.table.columns, name)
+            return named(self._by_label.get(name, self.table.columns), name)
 
     def numbers(self, column: Column) -> Array:
         """Return a column as floats."""

@@ -20,8 +20,8 @@ def require_spacing(
 ) -> None:
     """Refuse rows that are not `spacing` apart, to within one part in a hundred.
 
-    `series` holds the columns that the model uses. Unless the caller has `given` the spacing, any
-    other column that rises in every row is taken for a clock, whatever its heading.
+    `series` holds the columns that the model uses. Any other that rises in every row is taken for
+    a clock, if it has a unit of time or the caller has not `given` the spacing.
     """
     index = source.table.index
     if series.dates is not None or (index is not None and index.dtype.kind == "m"):
@@ -30,28 +30,25 @@ def require_spacing(
         steps = np.diff(times) / np.timedelta64(1, "s") / SECONDS[unit]
         _require(steps, spacing, series, by, keyword, unit)
         return
-    found = clocks(source, series.names)
-    if (
-        index is not None
-        and index.dtype.kind in "iuf"
-        and (index.name or (np.diff(index) != 1).any())
-    ):
-        found.append(
-            Column(str(index.name or "index"), 0, index.to_numpy(float), np.arange(len(index)))
-        )
-    if not found and not given:
-        found = [
-            c for c in source.table.columns if c.label not in series.names and _rises(source, c)
-        ]
-    if len(found) > 1 and given:
-        return  # such as days and hours, of which neither is a clock alone
-    for clock in found:
+    for clock in _undated_clocks(source, series, given):
         steps, by = np.diff(source.numbers(clock)), f"by {clock.label!r}, "
         if stated := stated_units(clock, _SPELLINGS):
             steps = steps * SECONDS[stated[0]] / SECONDS[unit]
         elif given and len(steps) and np.median(steps) > 0:
             steps = steps * spacing / np.median(steps)  # in whatever unit, they must be even
         _require(steps, spacing, series, by, keyword, unit)
+
+
+def _undated_clocks(source: Source, series: Series, given: bool) -> list[Column]:
+    """Return the columns, and the index, by which the spacing of undated rows can be told."""
+    index, found = source.table.index, clocks(source, series.names)
+    numbered = index is not None and index.dtype.kind in "iuf"
+    if numbered and (index.name or (np.diff(index) != 1).any()):
+        found.append(Column(str(index.name or "index"), 0, index.to_numpy(float), index))
+    if len(found) > 1 and given:  # of days and hours, neither is a clock alone
+        return [column for column in found if _rises(source, column)]
+    others = [c for c in source.table.columns if c.label not in series.names and _rises(source, c)]
+    return found or [c for c in others if not given or stated_units(c, _SPELLINGS)]
 
 
 def _rises(source: Source, column: Column) -> bool:
@@ -67,9 +64,9 @@ def _require(
         if np.isnan(steps[t]):
             raise ValueError(f"data: {by}a time is missing in row {t} or {t + 1}")
         zone = series.dates is not None and not series.utc and unit == "minutes"
+        advice = ". If the clocks changed, give om.read_series their timezone=" if zone else ""
         raise ValueError(
             f"data: {by}the reading {place(series, t + 1)} comes {steps[t]:g} {unit} after the "
-            f"last, but {keyword} is {spacing:g}: pass {keyword}=, or resample the rows evenly"
-            + ". If the clocks changed, give om.read_series their timezone="
-            * zone
+            f"last, but {keyword} is {spacing:g}: pass {keyword}=, "
+            f"or resample the rows evenly{advice}"
         )

@@ -36,7 +36,7 @@ def require_positional(name: str, data: Any) -> None:
         columns = data.columns
         if list(map(str, rows[: len(columns) + 1])) == list(map(str, columns)):
             return
-        if rows.inferred_type == "string" and columns.isin(rows).any():
+        if rows.inferred_type == "string" and not set(columns).isdisjoint(rows):
             require_same_axes(name, data)
         if columns.dtype.kind in "iufMm" and not columns.is_monotonic_increasing:
             raise ValueError(

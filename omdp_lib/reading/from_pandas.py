@@ -27,23 +27,17 @@ def from_pandas(data: Any, wanted: Sequence[str] = ()) -> Table:
     def column(k: int) -> Column:
         return Column(names[k], k, _cells(parts[k][1]), rows, subheadings.get(names[k], ()), "row")
 
-    first, free = (
-        len(levels),
-        [k for k in range(len(parts)) if k < len(levels) or names[k] not in wanted],
-    )
-    indexes = {
-        k: pd.Index(parts[k][1], name=names[k]) for k in free if parts[k][1].dtype.kind in "MmO"
-    }
+    first = len(levels)
+    free = [k for k, name in enumerate(names) if k < first or name not in wanted]
+    indexes = {k: pd.Index(parts[k][1], name=names[k]) for k in free}
     for kind in (pd.DatetimeIndex, pd.PeriodIndex, pd.TimedeltaIndex):
         for k, index in indexes.items():
             if isinstance(index, kind):
                 times = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
                 return Table([column(j) for j in range(first, len(parts)) if j != k], times)
     columns = list(map(column, range(len(parts))))
-    told = [
-        columns[k] for k in free if not (k == 0 and data.index.equals(pd.RangeIndex(len(data))))
-    ]
-    times, spent = find_times(told, Options())
+    counted = data.index.equals(pd.RangeIndex(len(data)))
+    times, spent = find_times([columns[k] for k in free if k or not counted], Options())
     others = [c for c in columns[first:] if not any(c is each for each in spent)]
     return Table(others, data.index if times is None else times)
 

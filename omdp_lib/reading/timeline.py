@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,7 @@ def _time_columns(columns: Sequence[Column], dates: Any) -> tuple[list[Column], 
     names = [dates] if isinstance(dates, str) else dates or []
     by_name = {column.name.lower(): column for column in columns}
     days = [named(columns, name) for name in names] or [c for c in columns if _mostly(c, "date")]
-    day = (
-        days[0] if days else next((c for c in columns if _holds_dates(c, "month" in by_name)), None)
-    )
+    day = next(chain(days, (c for c in columns if _holds_dates(c, "month" in by_name))), None)
     times = days[1:] if len(names) == 2 else [c for c in columns if _mostly(c, "clock")]
     if day is None or (times and times[0] is day):
         return [c for c in times if c is day or c is columns[0] or TIME.match(c.name)][:1], ""
@@ -120,9 +119,7 @@ def in_order(index: Any, source: Column, timezone: str | None) -> tuple[Any, NDA
         first, second = sorted(rows[[np.argmax(index == index[again]), again]])
         hint = "keep one row for each, or pass dates=False to read the rows as they stand"
         if dated and (index == index.normalize()).all():
-            hint = (
-                f"if a column has the hours, pass dates=[{source.label!r}, its name]; else {hint}"
-            )
+            hint = f"if a column has hours, pass dates=[{source.label!r}, its name]; else {hint}"
         elif dated and index.tz is None:
             hint = f'if the clocks went back, pass timezone= (such as "Europe/Berlin"); else {hint}'
         source.refuse(second, f"repeats the time of line {source.lines[first]}: {hint}")

@@ -68,6 +68,8 @@ def test_whatever_tells_the_time_is_checked(saved):
     assert HybridCar(log[100:]).km.sum() == pytest.approx(HybridCar(SPEED[100:]).km.sum())
     ticks = log.assign(ticks=500 * np.arange(len(log)))
     assert HybridCar(ticks, "Speed (km/h)", interval=2).km.sum() == pytest.approx(46.53, abs=0.01)
+    with pytest.raises(ValueError, match=r"by 'GPS \(ms\)'.* comes 0\.5 s after"):
+        HybridCar(ticks.rename(columns={"ticks": "GPS (ms)"}), "Speed (km/h)", interval=2)
     with pytest.raises(ValueError, match=r"by 'Time'.* comes 5 s after"):
         HybridCar(om.read_series(saved("Time,v (mph)\n10:00:00,1\n10:00:05,2\n")))
 
