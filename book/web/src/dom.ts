@@ -27,15 +27,23 @@ export function button(text: string, press: () => void): HTMLElement {
   return element;
 }
 
-/** Call `act` once, when `element` first comes within `pixels` of the screen. */
-export function whenNear(element: Element, act: () => void, pixels = 600): void {
+/** If the address points at `element`, go there once the page has its final layout. */
+export function land(element: Element): void {
+  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  // After a reload or Back, the browser returns to where the reader was.
+  if (location.hash !== `#${element.id}` || visit?.type !== "navigate") return;
+  addEventListener("load", () => element.scrollIntoView({ behavior: "instant" }));
+}
+
+/** Call `act` once, when `element` first comes near the screen. */
+export function whenNear(element: Element, act: () => void): void {
   const watcher = new IntersectionObserver(
     (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       watcher.disconnect();
       act();
     },
-    { rootMargin: `${pixels}px` },
+    { rootMargin: "600px" },
   );
   watcher.observe(element);
 }

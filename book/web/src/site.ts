@@ -2,6 +2,7 @@
 
 import { Figure } from "./chart/figure";
 import { Exercise } from "./code/exercise";
+import { Progress } from "./code/progress";
 import { Lab } from "./lab/lab";
 import { mendPage } from "./page";
 import { Python } from "./python/client";
@@ -15,7 +16,7 @@ const runtime = { pyodide: beside("pyodide/"), numpy: beside(numpy), library: be
 /** The interpreter of the book's own cells. */
 export const python = new Python(beside(worker), runtime, "python");
 
-/** The interpreter of the reader's code. It loads only if the reader writes some. */
+/** The interpreter of the reader's code. It loads only if the reader comes to write some. */
 const reader = new Python(beside(worker), runtime, "readerPython", 3000);
 
 for (const element of document.querySelectorAll<HTMLElement>("figure[data-chart]")) {
@@ -23,7 +24,8 @@ for (const element of document.querySelectorAll<HTMLElement>("figure[data-chart]
   if (element.dataset.lab)
     new Lab(JSON.parse(element.dataset.lab), figure, { book: python, reader });
 }
+const progress = new Progress(beside("exercises.json"));
 for (const verdict of document.querySelectorAll<HTMLElement>("[data-exercise]")) {
-  new Exercise(verdict, reader);
+  new Exercise(verdict, reader, progress);
 }
 mendPage();

@@ -73,8 +73,9 @@ export class Editor {
     this.view.dom.addEventListener("keydown", (event) => event.stopPropagation());
   }
 
-  /** Put `code` in place of everything, as one step that can be undone. */
-  replace(code: string): void {
+  /** Put `code` in place of any other text, as one step that can be undone. */
+  show(code: string): void {
+    if (code === this.view.state.doc.toString()) return;
     const changes = { from: 0, to: this.view.state.doc.length, insert: code };
     this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
   }

@@ -1,9 +1,12 @@
 /** A coding exercise: its cell in an editor, and the verdict of the library's checks. */
 
-import { html, whenNear } from "../dom";
+import { html, land, whenNear } from "../dom";
 import { Status } from "../lab/status";
 import type { News, Python } from "../python/client";
-import type { Verdict } from "../python/protocol";
+import type { Job, Verdict } from "../python/protocol";
+import { Draft } from "./draft";
+import { anchor, type Progress } from "./progress";
+import { passed } from "./saved";
 import { Workbench } from "./workbench";
 
 /** As omdp_lib.view.verdict describes it. */
@@ -11,9 +14,11 @@ interface Spec {
   name: string;
   title: string;
   source: string;
+  /** The verdict on the starter. */
+  verdict: Verdict;
 }
 
-const NO_VERDICT = "Nothing was checked: the cell must end with its call of om.exercise.";
+const NO_VERDICT = "Nothing was checked: the cell needs its call of om.exercise.";
 
 /** How long a check may run before the page suspects an endless loop, in milliseconds. */
 const PATIENCE = 8000;
@@ -36,31 +41,28 @@ function shown({ state, summary, findings }: Verdict): HTMLElement[] {
 
 export class Exercise {
   private readonly status: Status;
+  private readonly draft: Draft;
   private readonly bench: Workbench;
-  private readonly opening: Node[];
-  private latest?: object;
+  private readonly opening: Verdict;
+  private latest?: Job;
   private timer?: number;
+  private drawn = "";
 
-  /** `verdict` is the verdict on the starter, which the build wrote. */
+  /** `verdict` holds the verdict on the starter, which the build wrote. */
   constructor(
     private readonly verdict: HTMLElement,
     private readonly python: Python,
+    progress: Progress,
   ) {
-    const { name, title, source }: Spec = JSON.parse(verdict.dataset.exercise!);
-    const id = `check-${name.replace(".", "-")}`;
+    const { name, title, source, verdict: opening }: Spec = JSON.parse(verdict.dataset.exercise!);
+    const id = anchor(name);
     const root = html("div", { id, class: "omdp-exercise tex2jax_ignore mathjax_ignore" });
     this.status = new Status(root);
-    this.opening = [...verdict.childNodes];
+    this.opening = opening;
+    this.draft = new Draft(id, source);
     this.bench = new Workbench(
-      {
-        id,
-        title,
-        original: source,
-        verb: "Check",
-        run: (code) => this.check(code),
-        stop: () => python.stop(this),
-        restore: () => this.restore(),
-      },
+      { title, verb: "Check", run: () => this.check(), stop: () => python.stop(this) },
+      this.draft,
       python,
     );
     this.bench.toolbar.append(this.status.line);
@@ -68,18 +70,41 @@ export class Exercise {
       html("p", { class: "omdp-lab-title" }, html("span", {}, "Your code"), " ", title),
     );
     this.bench.element.append(this.status.bar);
-    verdict.ariaLive = "polite";
     const cell = verdict.closest(".cell")!;
-    root.append(this.bench.element, this.status.alert, verdict);
+    root.append(this.bench.element, this.status.alert, verdict, progress.fold());
     cell.replaceWith(root);
-    whenNear(root, () => this.bench.open());
+    this.draw();
+    verdict.ariaLive = "polite";
+    this.draft.watch(() => {
+      if (!this.draft.edited && this.latest?.source !== source) this.rest();
+      this.draw();
+      progress.draw();
+    });
+    whenNear(root, () => (this.bench.open(), python.warm()));
+    land(root);
   }
 
-  private check(source: string): void {
-    const job = (this.latest = { source, values: {}, fresh: true });
+  /**
+   * Show the verdict on the code in the editor. Code without one
+   * keeps the last findings, in grey, since the reader is mending what they say.
+   */
+  private draw(): void {
+    const { code, edited, checked } = this.draft;
+    const own = edited ? checked.find((check) => check.code === code)?.verdict : this.opening;
+    const last = checked[0]?.verdict ?? this.opening;
+    const earlier = checked.some(passed) ? " An earlier version passed." : "";
+    const summary = `This code has not been checked.${earlier}`;
+    const verdict = own ?? { ...last, state: "unchecked", summary };
+    if (this.drawn === (this.drawn = JSON.stringify(verdict))) return;
+    this.verdict.toggleAttribute("data-stale", !own);
+    this.verdict.replaceChildren(...shown(verdict));
+  }
+
+  private check(): void {
+    const job = (this.latest = { source: this.draft.code, values: {}, fresh: true });
     this.bench.clear();
     this.calm();
-    this.python.submit(this, job, (news) => job === this.latest && this.hear(news, source));
+    this.python.submit(this, job, (news) => job === this.latest && this.hear(news, job.source));
   }
 
   private hear(news: News, source: string): void {
@@ -91,7 +116,7 @@ export class Exercise {
     if (news.kind === "printed") {
       this.bench.print(news.text);
     } else if (news.kind === "verdict") {
-      this.verdict.replaceChildren(...shown(news.verdict));
+      this.draft.judge(source, news.verdict);
       this.bench.mark(source, news.verdict.findings.find(({ line }) => line)?.line);
       this.status.set("done");
     } else if (news.kind === "error") {
@@ -110,10 +135,11 @@ export class Exercise {
     this.status.warn([]);
   }
 
-  private restore(): void {
+  /** Back at the starter, nothing is left of the last check. */
+  private rest(): void {
     this.latest = undefined;
     this.python.cancel(this);
-    this.verdict.replaceChildren(...this.opening);
+    this.bench.clear();
     this.calm();
     this.status.set("idle");
   }

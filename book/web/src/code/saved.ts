@@ -1,35 +1,79 @@
-/** A reader's edit of one cell, kept in this browser's local storage. */
+/** A reader's work on one cell, as this browser's local storage keeps it. */
 
-const FORMAT = 1;
+import type { Verdict } from "../python/protocol";
 
-export interface Edit {
+const FORMAT = 2;
+
+export interface Version {
+  code: string;
+  /** When it was set aside, in milliseconds since 1970. Format 1 did not say. */
+  time?: number;
+}
+
+export interface Checked {
+  code: string;
+  verdict: Verdict;
+}
+
+export interface Work {
   code: string;
   /** The book's text of the cell when the edit was made. */
   original: string;
-  /** The edit that "Restore original" last set aside. */
-  discarded?: string;
+  /** The versions that were set aside, the latest first. */
+  earlier: Version[];
+  /** The latest check of an exercise, and then the latest that passed, if that is another. */
+  checked: Checked[];
 }
 
-const key = (cell: string) => `omdp:${location.pathname}#${cell}`;
+export const key = (path: string, cell: string) => `omdp:${path}#${cell}`;
 
-export function load(cell: string): Edit | undefined {
+export const passed = ({ verdict }: Checked) => verdict.state === "passed";
+
+/** The text under `key`, or null if there is none or storage is turned off. */
+export function read(key: string): string | null {
   try {
-    const { code, original, discarded } = JSON.parse(localStorage.getItem(key(cell))!);
-    if (typeof code !== "string") return;
-    return { code, original, discarded: typeof discarded === "string" ? discarded : undefined };
+    return localStorage.getItem(key);
   } catch {
-    // Nothing is stored, or something else is, or storage is turned off.
+    return null;
+  }
+}
+
+/** The work in `text`, of either format, or undefined if it holds none. */
+export function parse(text: string | null): Work | undefined {
+  try {
+    const {
+      code,
+      original,
+      discarded,
+      earlier = [{ code: discarded }],
+      checked = [],
+    } = JSON.parse(text!);
+    if (typeof code !== "string") return;
+    return {
+      code,
+      original,
+      earlier: earlier.filter((version: Version) => typeof version.code === "string"),
+      checked: checked.filter((check: Checked) => Array.isArray(check.verdict?.findings)),
+    };
+  } catch {
     return;
   }
 }
 
 /** Return whether the browser kept it. */
-export function save(cell: string, edit: Edit): boolean {
+export function write(key: string, work: Work): boolean {
+  const untouched = work.code === work.original && !work.earlier.length && !work.checked.length;
   try {
-    if (edit.code === edit.original && !edit.discarded) localStorage.removeItem(key(cell));
-    else localStorage.setItem(key(cell), JSON.stringify({ format: FORMAT, ...edit }));
+    if (untouched) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify({ format: FORMAT, ...work }));
     return true;
   } catch {
     return false;
   }
+}
+
+/** Call `look` whenever another tab may have written. A page in the back cache hears nothing. */
+export function watch(look: () => void): void {
+  addEventListener("storage", look);
+  addEventListener("pageshow", look);
 }

@@ -7,6 +7,8 @@ import type { Controls } from "./spec";
 
 interface Actions {
   move(changes: Values): void;
+  /** A typed value is not allowed. */
+  refuse(reason: string): void;
   newSeed(): void;
 }
 
@@ -36,9 +38,16 @@ export class Desk {
     // Controls that stay the same are kept, and so is the focus.
     if (this.built === (this.built = JSON.stringify(controls))) return;
     this.inputs = new Map(
-      controls.map((c) => [c.name, input(c, (value) => this.on.move({ [c.name]: value }))]),
+      controls.map((c) => [
+        c.name,
+        input(c, (value) => this.on.move({ [c.name]: value }), this.on.refuse),
+      ]),
     );
     this.controls.replaceChildren(...[...this.inputs.values()].map(({ element }) => element));
+    // Otherwise a browser fills in what they held on an earlier visit, and tells nobody.
+    for (const field of this.controls.querySelectorAll("input, select")) {
+      field.setAttribute("autocomplete", "off");
+    }
   }
 
   show(values: Values): void {

@@ -12,6 +12,7 @@ export interface Input {
 }
 
 type Change = (value: Value) => void;
+type Refuse = (reason: string) => void;
 
 /** An edited slider may ask for steps so fine that listing them would hang the page. */
 const MOST_STOPS = 10_000;
@@ -28,25 +29,22 @@ function stops({ kind, low, high, step, whole, default: start }: Slider): number
   return sort(new Set([low, start, high, ...inside]));
 }
 
-function slider(control: Slider, id: string, change: Change): Input {
+function slider(control: Slider, id: string, change: Change, refuse: Refuse): Input {
   const { name, label } = control;
   const values = stops(control);
   const track = html("input", { type: "range", id, name, min: 0, max: values.length - 1 });
   const box = html("input", { type: "text", "aria-label": `${label}, exact value`, size: 7 });
   track.oninput = () => change(values[track.valueAsNumber]!);
-  box.oninput = () => box.setCustomValidity("");
   box.onchange = () => {
     const value = parse(control, box.value);
-    if (value !== undefined) return change(value);
-    box.setCustomValidity(`${label} is ${box.value}, but it must be ${allowed(control)}.`);
-    box.reportValidity();
+    if (value !== undefined) change(value);
+    else refuse(`${label} cannot be “${box.value}”: it must be ${allowed(control)}.`);
   };
   return {
     element: html("div", { class: "omdp-slider" }, html("label", { for: id }, label), track, box),
     show(value) {
       track.valueAsNumber = bisectCenter(values, +value);
       track.ariaValueText = box.value = `${value}`;
-      box.setCustomValidity("");
     },
   };
 }
@@ -71,10 +69,10 @@ function toggle({ name, label }: Toggle, id: string, change: Change): Input {
 
 let made = 0;
 
-export function input(control: Control, change: Change): Input {
+export function input(control: Control, change: Change, refuse: Refuse): Input {
   const id = `omdp-input-${made++}`;
   if (control.kind === "Choice") return choice(control, id, change);
   if (control.kind === "Toggle") return toggle(control, id, change);
   if (control.kind === "Moves") return moves(control, id, change);
-  return slider(control, id, change);
+  return slider(control, id, change, refuse);
 }

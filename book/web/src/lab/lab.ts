@@ -1,13 +1,17 @@
-/** A lab on the page: controls above a figure, which Python redraws when they move. */
+/**
+ * A lab on the page. Its state is the code in `draft` and the `values` of its controls. The inputs,
+ * the address and the chart are drawn from these, and a chart from other code is marked as such.
+ */
 
 import type { Figure } from "../chart/figure";
 import type { Chart } from "../chart/types";
+import { Draft } from "../code/draft";
 import { Workbench } from "../code/workbench";
-import { button, whenNear } from "../dom";
+import { button, land, whenNear } from "../dom";
 import type { News, Python } from "../python/client";
 import type { Job, Values } from "../python/protocol";
 import { Desk } from "./desk";
-import { anchor, readLink, writeLink } from "./link";
+import { anchor, pointAt, readLink, writeLink } from "./link";
 import { defaults, fitting, type Controls, type LabSpec } from "./spec";
 import { Status } from "./status";
 
@@ -23,12 +27,12 @@ export class Lab {
   private readonly desk: Desk;
   private readonly bench: Workbench;
   private readonly edit = button("Edit code", () => this.toggleEditor());
-  /** The cell that the controls run: the book's, until the reader presses Run. */
-  private source: string;
+  private readonly draft: Draft;
   private controls: Controls;
-  /** Whether `controls` are still those of an earlier `source`. */
-  private fresh = false;
+  /** The code that declared `controls`. */
+  private declared: string;
   private values: Values = {};
+  /** The run that the figure shows or awaits. Without one it shows the chart from the build. */
   private latest?: Job;
 
   constructor(
@@ -38,52 +42,56 @@ export class Lab {
   ) {
     const { element } = figure;
     element.id = anchor(book);
-    this.source = book.source;
+    this.draft = new Draft(element.id, book.source);
+    this.declared = book.source;
     this.controls = book;
     this.opening = figure.chart;
     this.status = new Status(element);
     this.desk = new Desk(
       {
         move: (changes) => this.move(changes),
+        refuse: (reason) => {
+          this.draw();
+          this.status.warn([reason]);
+        },
         newSeed: () => this.move({ seed: (+this.values.seed! + 1) % (book.maxSeed + 1) }),
       },
-      button("Reset", () => this.reset()),
+      button("Reset", () => this.move(defaults(this.controls))),
       button("Copy link", () => this.copyLink()),
     );
     this.bench = new Workbench(
       {
-        id: element.id,
         title: book.title,
-        original: book.source,
         verb: "Run",
-        run: (code) => this.use(code, true),
+        run: () => this.run(true),
         stop: () => this.python.stop(this),
-        restore: () => this.use(book.source, false),
       },
+      this.draft,
       pythons.reader,
     );
     this.desk.actions.append(this.edit);
     element.prepend(this.desk.element, this.bench.element, this.status.alert);
-    // The cell's tag asks for an open editor. An edit from an earlier visit is shown, but not run.
-    this.showEditor(this.bench.edited || !!element.closest(".tag_open-editor"));
+    // The cell's tag asks for an open editor.
+    this.showEditor(this.draft.edited || !!element.closest(".tag_open-editor"));
     whenNear(this.bench.element, () => this.bench.open());
-    whenNear(element, () => pythons.book.load(), 0);
+    this.draft.watch(() => this.recode());
+    pythons.book.warm();
 
     const { values, refused } = readLink(book);
-    this.adopt(book, values);
-    this.move({});
+    this.adopt(book, book.source, values);
+    // An edit from an earlier visit may never end, so it runs only when the reader asks.
+    if (!this.draft.edited) this.run();
     this.status.warn(refused);
-    if (location.hash === `#${element.id}`) {
-      addEventListener("load", () => element.scrollIntoView({ behavior: "instant" }));
-    }
+    land(element);
   }
 
-  private get edited(): boolean {
-    return this.source !== this.book.source;
+  /** The code of the chart that the figure shows or awaits. */
+  private get source(): string {
+    return this.latest?.source ?? this.book.source;
   }
 
   private get python(): Python {
-    return this.edited ? this.pythons.reader : this.pythons.book;
+    return this.source === this.book.source ? this.pythons.book : this.pythons.reader;
   }
 
   /** The values that are not at their defaults. */
@@ -109,52 +117,68 @@ export class Lab {
     if (matchMedia("(pointer: fine)").matches) this.bench.focus();
   }
 
-  private adopt(controls: Controls, values: Values): void {
-    this.controls = controls;
-    this.values = { ...defaults(controls), ...values };
-    this.fresh = false;
-    this.desk.build(controls, this.edited);
+  /** Draw all that follows from the state without Python. */
+  private draw(): void {
+    this.desk.build(this.controls, this.declared !== this.book.source);
     this.desk.show(this.values);
     // In a game, the caption is the answer to a move.
-    this.figure.announce(controls.controls.some(({ kind }) => kind === "Moves"));
+    this.figure.announce(this.controls.controls.some(({ kind }) => kind === "Moves"));
+    this.status.setStale(this.source !== this.draft.code);
+    // A link names every setting, so that it outlives a change of the defaults.
+    const moved = Object.keys(this.moved).length > 0;
+    writeLink(this.book, moved ? fitting(this.book, this.values) : {});
   }
 
-  /** Let the controls run `source` from now on. */
-  private use(source: string, compute: boolean): void {
-    this.python.cancel(this);
-    this.source = source;
-    if (this.edited) this.fresh = true;
-    else this.adopt(this.book, fitting(this.book, this.moved));
-    this.move({}, compute);
+  private adopt(controls: Controls, declared: string, values: Values): void {
+    this.controls = controls;
+    this.declared = declared;
+    this.values = { ...defaults(controls), ...values };
+    this.draw();
   }
 
-  private move(changes: Values, compute = false): void {
+  /** The code has changed, here or in another tab. Only the book's own runs unasked. */
+  private recode(): void {
+    const { edited, code } = this.draft;
+    if (edited && this.bench.element.hidden) this.showEditor(true);
+    const behind = this.source !== code || (!this.latest && Object.keys(this.moved).length > 0);
+    if (!edited && behind) this.run();
+    else this.draw();
+  }
+
+  private move(changes: Values): void {
     this.values = { ...this.values, ...changes };
-    this.desk.show(this.values);
+    this.run();
+  }
+
+  /** Bring the figure up to the state. A reader who `asked` has the cell executed afresh. */
+  private run(asked = false): void {
+    const { code: source, edited } = this.draft;
+    this.python.cancel(this);
+    if (!edited && this.declared !== source) {
+      this.adopt(this.book, source, fitting(this.book, this.moved));
+    }
+    const values = this.moved;
+    const fresh = edited && (asked || this.declared !== source);
+    const needed = asked || edited || Object.keys(values).length > 0;
+    const job = (this.latest = needed ? { source, fresh, values } : undefined);
+    this.draw();
     this.status.warn([]);
     this.bench.clear();
-    const { source, fresh, moved } = this;
-    if (compute || this.edited || Object.keys(moved).length) {
-      const job = (this.latest = { source, fresh, values: moved });
-      this.python.submit(this, job, (news) => this.hear(news, job));
-    } else {
-      this.latest = undefined;
-      this.python.cancel(this);
-      this.figure.show(this.opening);
-      this.status.set("idle");
-    }
+    if (job) return this.python.submit(this, job, (news) => this.hear(news, job));
+    this.figure.show(this.opening);
+    this.status.set("idle");
   }
 
   private hear(news: News, job: Job): void {
     if (job !== this.latest) {
       // An overtaken result keeps a dragged slider fluid. The lab stays busy until the latest.
-      if (news.kind === "chart" && job.source === this.latest?.source) this.draw(news.chart);
+      if (news.kind === "chart" && job.source === this.latest?.source) this.plot(news.chart);
     } else if (news.kind === "controls") {
-      this.adopt(news.lab, news.values);
+      this.adopt(news.lab, job.source, news.values);
     } else if (news.kind === "printed") {
       this.bench.print(news.text);
     } else if (news.kind === "chart") {
-      if (this.draw(news.chart)) this.status.set("done");
+      if (this.plot(news.chart)) this.status.set("done");
     } else if (news.kind === "error") {
       this.status.fail(news.message, news.traceback, !this.bench.element.hidden);
       this.bench.mark(job.source, news.line);
@@ -162,12 +186,12 @@ export class Lab {
       this.status.fail("There is nothing to draw: the cell must end in a lab or a chart.");
     } else {
       this.status.follow(news);
-      if (news.kind === "progress" && news.chart) this.draw(news.chart, true);
+      if (news.kind === "progress" && news.chart) this.plot(news.chart, true);
     }
   }
 
   /** Return whether `chart`, which the reader's code may have put together, could be drawn. */
-  private draw(chart: Chart, partial = false): boolean {
+  private plot(chart: Chart, partial = false): boolean {
     const before = this.figure.chart;
     try {
       this.figure.show(chart, partial);
@@ -179,17 +203,11 @@ export class Lab {
     }
   }
 
-  private reset(): void {
-    history.replaceState(null, "", writeLink(this.book, {}));
-    this.move(defaults(this.controls));
-  }
-
   private async copyLink(): Promise<void> {
-    const link = writeLink(this.book, fitting(this.book, this.values));
-    const caveat = this.edited ? " It has your settings, not your code." : "";
-    history.replaceState(null, "", link);
+    const link = pointAt(this.book);
+    const caveat = this.draft.edited ? " It has your settings, not your code." : "";
     try {
-      await navigator.clipboard.writeText(link.href);
+      await navigator.clipboard.writeText(link);
       this.status.say(`Link copied.${caveat}`);
     } catch {
       this.status.say(`The link is in the address bar.${caveat}`);

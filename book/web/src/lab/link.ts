@@ -1,4 +1,4 @@
-/** Links that restore a lab's settings: `?lab.parameter=value`. They never carry code. */
+/** A lab's settings in the page's address: `?lab.parameter=value`. It never carries code. */
 
 import type { Values } from "../python/protocol";
 import { allowed, parameters, parse, type LabSpec } from "./spec";
@@ -24,12 +24,48 @@ export function readLink(lab: LabSpec): { values: Values; refused: string[] } {
   return { values, refused };
 }
 
-/** This page's address, with `values` in place of the lab's settings. */
-export function writeLink(lab: LabSpec, values: Values): URL {
+/** Milliseconds between changes of the address. Safari allows 100 in 30 seconds. */
+const PAUSE = 350;
+
+/** The settings that the address should have, by the name of their lab. */
+const settings = new Map<string, Values>();
+let pause: number | undefined;
+
+/** This page's address, with the labs' settings as they are now. */
+function address(): URL {
   const url = new URL(location.href);
-  const others = [...url.searchParams].filter(([key]) => !key.startsWith(`${lab.name}.`));
-  const own = Object.entries(values).map(([name, value]) => [`${lab.name}.${name}`, `${value}`]);
+  const others = [...url.searchParams].filter(([key]) => !settings.has(key.split(".")[0]!));
+  const own = [...settings].flatMap(([lab, values]) =>
+    Object.entries(values).map(([name, value]) => [`${lab}.${name}`, `${value}`]),
+  );
   url.search = new URLSearchParams([...others, ...own]).toString();
-  if (own.length) url.hash = anchor(lab);
   return url;
+}
+
+/** Bring the address up to date: at once, or at the end of the pause after its last change. */
+function follow(): void {
+  const url = address();
+  if (pause || url.href === location.href) return;
+  history.replaceState(history.state, "", url);
+  pause = window.setTimeout(() => {
+    pause = undefined;
+    follow();
+  }, PAUSE);
+}
+
+// Going back from a place on this page brings up the address of an earlier time.
+addEventListener("popstate", follow);
+
+/** Keep `values` in the address, as the settings of `lab`. */
+export function writeLink(lab: LabSpec, values: Values): void {
+  settings.set(lab.name, values);
+  follow();
+}
+
+/** Point the address at `lab`, and return it. */
+export function pointAt(lab: LabSpec): string {
+  const url = address();
+  url.hash = anchor(lab);
+  history.replaceState(history.state, "", url);
+  return url.href;
 }

@@ -77,12 +77,19 @@ function areMoves({ actions, rounds: most }: Moves, text: string): boolean {
   );
 }
 
+/** The number in `text`, whose thousands may be set apart, as in "3,000". Otherwise NaN. */
+function number(text: string): number {
+  const signed = text.trim().replace("−", "-");
+  const grouped = /^-?[1-9]\d{0,2}([,_\s]\d{3})+(\.\d*)?$/.test(signed);
+  return signed ? Number(grouped ? signed.replace(/[,_\s]/g, "") : signed) : NaN;
+}
+
 /** The value that `text` names, or undefined if the control does not allow it. */
 export function parse(control: Control, text: string): Value | undefined {
   if (control.kind === "Choice") return control.options.find((option) => option === text);
   if (control.kind === "Toggle") return [true, false].find((value) => `${value}` === text);
   if (control.kind === "Moves") return areMoves(control, text) ? text : undefined;
-  const value = text.trim() ? Number(text) : NaN;
+  const value = number(text);
   const inRange = control.low <= value && value <= control.high;
   return inRange && (!control.whole || Number.isInteger(value)) ? value : undefined;
 }

@@ -13,6 +13,8 @@ const WORDS = {
   error: "",
 };
 
+const STALE = "This code has not been run.";
+
 export type State = keyof typeof WORDS;
 
 export class Status {
@@ -20,15 +22,27 @@ export class Status {
   readonly bar = html("progress", { "aria-label": "Progress of the run" });
   readonly alert = html("div", { class: "omdp-alert", role: "alert" });
 
+  private state: State = "idle";
+
   /** The state is kept in the `data-state` of `lab`, where the style sheet reads it. */
   constructor(private readonly lab: HTMLElement) {
     this.set("idle");
   }
 
   set(state: State): void {
-    this.lab.dataset.state = state;
-    this.say(WORDS[state]);
+    this.lab.dataset.state = this.state = state;
+    this.describe();
     this.bar.removeAttribute("value");
+  }
+
+  /** Say whether what is on show comes from other code than the editor's. */
+  setStale(stale: boolean): void {
+    this.lab.toggleAttribute("data-stale", stale);
+    this.describe();
+  }
+
+  private describe(): void {
+    this.say(WORDS[this.state] || (this.lab.hasAttribute("data-stale") ? STALE : ""));
   }
 
   say(words: string): void {

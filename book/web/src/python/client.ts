@@ -12,6 +12,7 @@ interface Ticket {
 
 export class Python {
   private worker?: Worker;
+  private warming = false;
   private ready = false;
   private running?: Ticket;
   private readonly queue = new Map<object, Ticket>();
@@ -27,8 +28,28 @@ export class Python {
     private readonly patience?: number,
   ) {}
 
+  /**
+   * Load ahead of any job, once the page itself has loaded and is in view. A reader who has asked
+   * the browser to save data downloads nothing before the first job.
+   */
+  warm(): void {
+    const { connection } = navigator as { connection?: { saveData?: boolean } };
+    if (this.warming || connection?.saveData) return;
+    this.warming = true;
+    const over = new AbortController();
+    const attempt = () => {
+      if (document.readyState !== "complete" || document.hidden) return;
+      over.abort();
+      this.load();
+    };
+    for (const event of ["readystatechange", "visibilitychange"]) {
+      document.addEventListener(event, attempt, { signal: over.signal });
+    }
+    attempt();
+  }
+
   /** Start loading, unless that has been done. */
-  load(): void {
+  private load(): void {
     if (this.worker) return;
     document.documentElement.dataset[this.name] = "loading";
     this.worker = new Worker(this.script, { type: "module" });

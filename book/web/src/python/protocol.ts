@@ -37,6 +37,7 @@ export type Report =
 
 /** As omdp_lib.view.verdict describes it. */
 export interface Verdict {
+  name: string;
   state: string;
   summary: string;
   findings: { wants: string; state: string; sign: string; message: string; line: number | null }[];
