@@ -81,6 +81,7 @@ test-site: site
 bench: web $(PEERS)
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m benchmarks.browser_labs
+	$(BIN)/python -m benchmarks.browser_start
 
 web: $(TOOLS) $(BUNDLE) $(NUMPY)
 

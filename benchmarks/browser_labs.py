@@ -12,7 +12,6 @@ natively. ``--whole`` lets every run end.
 import argparse
 import json
 import os
-import shutil
 import statistics
 import time
 from collections.abc import Iterator
@@ -23,7 +22,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from omdp_site import chromium
+from omdp_site import chromium, runtime
 from omdp_site.library import archive
 from omdp_site.server import serving
 from playwright.sync_api import Page
@@ -31,7 +30,7 @@ from playwright.sync_api import Page
 import omdp_lib
 from benchmarks.timing import table
 from omdp_lib.view.browser import evaluate, run
-from tests.book.labs import BOOK, find_labs
+from tests.book.labs import find_labs
 
 WORST = 10
 """How many labs each list of the slowest has."""
@@ -96,14 +95,10 @@ def warm_page() -> Iterator[Page]:
     """Yield a blank page on which the site's script has loaded Python and today's library."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        shutil.copytree(BOOK / "web/dist", folder, dirs_exist_ok=True)
-        (wheel,) = BOOK.glob("web/wheels/numpy-*.whl")
-        shutil.copy(wheel, folder)
-        (folder / "library.zip").write_bytes(archive(Path(omdp_lib.__file__).parent))
-        (folder / "index.html").write_text(
-            f'<body><script type="module" src="site.js" data-numpy="{wheel.name}" '
-            'data-library="library.zip" data-worker="worker.js"></script>'
-        )
+        data = runtime.install(folder, archive(Path(omdp_lib.__file__).parent))
+        files = " ".join(f'{name}="{file}"' for name, file in data.items())
+        script = f'<script type="module" src="site.js" {files}></script>'
+        (folder / "index.html").write_text(f"<body>{script}")
         with serving(folder) as site, chromium.launch() as browser:
             page = browser.new_page()
             page.goto(site)

@@ -1,7 +1,9 @@
 """The arena: problems from several settings, the book's learners for each, and the standings."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 
 from omdp_lib import instances
 from omdp_lib.core import validate
@@ -70,6 +72,9 @@ RACES = {
 }
 """The problems of the arena, by name."""
 
+_COLORS = ("indigo", "ink")
+"""The colours of your learners in turn, unless they have their own. No rival has one of them."""
+
 
 def race(
     learners: Mapping[str, Learner], problem: str, T: int = 1000, runs: int = 4, seed: int = 0
@@ -98,13 +103,15 @@ def race(
     game, rivals = chosen.problem(T), {**chosen.rivals, "Uniform": Uniform()}
     if not isinstance(learners, Mapping):
         raise ValueError(f"learners is {learners!r}, but it must be a dict from names to learners")
-    results = {}
+    results, colors = {}, cycle(_COLORS)
     for name, learner in learners.items():
         require_learner(f"learners[{name!r}]", learner)
         if name in rivals:
             raise ValueError(f"learners has {name!r}, but a rival has that name: choose another")
+        entrant = copy.copy(learner)
+        entrant.color = learner.color or next(colors)
         try:
-            results[name] = run(learner, game, runs, seed)
+            results[name] = run(entrant, game, runs, seed)
         except Exception as error:
             error.add_note(f"In “{problem}”, {_rules(game)}")
             raise

@@ -1,15 +1,22 @@
 import os
+from contextlib import contextmanager
 
 import pytest
 
 
-@pytest.fixture(scope="session")
-def browser():
-    """A Playwright browser. Without Chromium the test is skipped, except in CI."""
+@contextmanager
+def needing_a_browser():
+    """Yield `omdp_site.chromium`. Without its browser a test is skipped, except in CI."""
     from omdp_site import chromium  # absent where `make test-lowest` runs
 
     try:
-        with chromium.launch() as launched:
-            yield launched
+        yield chromium
     except chromium.NoBrowserError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium, as Playwright drives it."""
+    with needing_a_browser() as chromium, chromium.launch() as launched:
+        yield launched

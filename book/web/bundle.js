@@ -30,13 +30,7 @@ await build({
 });
 
 const vendored = {
-  pyodide: [
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "pyodide-lock.json",
-    "python_stdlib.zip",
-  ],
+  pyodide: ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"],
   mathjax: [
     "LICENSE",
     "es5/tex-chtml.js",

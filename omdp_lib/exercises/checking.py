@@ -7,6 +7,7 @@ import linecache
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,11 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import progress, validate
+from omdp_lib.exercises.tracing import is_readers, noting_calls
 from omdp_lib.view.verdict import Finding, Verdict
 
 Check = TypeVar("Check", bound=Callable[..., None])
-
-_NOT_THE_READERS = (str(Path(__file__).parents[1]), str(Path(np.__file__).parent))
 
 
 class _Wrong(Exception):
@@ -26,10 +26,14 @@ class _Wrong(Exception):
 
 
 class Exercise:
-    """A title and some checks. `exercise` finds it by the name that it has in its module."""
+    """A title and some checks. `exercise` finds it by the name that it has in its module.
 
-    def __init__(self, title: str) -> None:
+    An answer must do `without` these functions or packages, each under its name for a reader.
+    """
+
+    def __init__(self, title: str, without: Mapping[str, Any] | None = None) -> None:
         self.title = title
+        self.without = dict(without or {})
         self.checks: list[Callable[..., None]] = []
 
     def check(self, function: Check) -> Check:
@@ -120,8 +124,9 @@ def exercise(name: str, *answers: Any) -> Verdict:
     >>> exercise("online_learning.hedge_laws", hedge_laws).state
     'not yet'
     """
-    found = _find(name)
-    guarded = [_guarded(answer) if inspect.isfunction(answer) else answer for answer in answers]
+    found = find(name)
+    called: set[str] = set()
+    guarded = [_guarded(a, found.without, called) if inspect.isfunction(a) else a for a in answers]
     for check in found.checks:
         try:
             inspect.signature(check).bind(*answers)
@@ -130,14 +135,20 @@ def exercise(name: str, *answers: Any) -> Verdict:
             raise ValueError(f"{name} takes ({wanted}), but got {len(answers)} answers") from None
     # Overflow is reported through the result that it spoils, and checks need no progress bar.
     with np.errstate(all="ignore"), progress.listening(lambda *_: None):
-        findings = tuple(_finding(check, guarded) for check in found.checks)
-    cell = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename))
-    return Verdict(name, found.title, findings, cell)
+        findings = [_finding(check, guarded) for check in found.checks]
+    if found.without:
+        findings.append(_own_work(found, called, findings))
+    caller = sys._getframe(1)
+    cell = "".join(linecache.getlines(caller.f_code.co_filename))
+    verdict = Verdict(name, found.title, tuple(findings), cell)
+    verdict.show_if_hidden(caller)
+    return verdict
 
 
-def _find(name: str) -> Exercise:
+def find(name: str) -> Exercise:
+    """Return the exercise called ``"chapter.exercise"``."""
     files = Path(__file__).parent.glob("[a-z]*.py")
-    chapters = sorted(path.stem for path in files if path.name != Path(__file__).name)
+    chapters = sorted(path.stem for path in files if path.stem not in ("checking", "tracing"))
     chapter, _, short = str(name).partition(".")
     validate.one_of(f"the chapter in {name!r}", chapter, chapters)
     module = importlib.import_module(f"{__package__}.{chapter}")
@@ -145,19 +156,34 @@ def _find(name: str) -> Exercise:
     return offered[validate.one_of(f"the exercise in {name!r}", short, offered)]
 
 
-def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Hand `function` copies of its arrays, so that it cannot change what an oracle reads."""
+def _guarded(
+    function: Callable[..., Any], forbidden: Mapping[str, Any], called: set[str]
+) -> Callable[..., Any]:
+    """Hand `function` copies of its arrays, so that it cannot change what an oracle reads.
+
+    What it calls of the `forbidden` is added to `called`.
+    """
 
     def own(value: Any) -> Any:
         return value.copy() if isinstance(value, np.ndarray) else value
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        result = function(*map(own, args), **{key: own(value) for key, value in kwargs.items()})
+        with noting_calls(forbidden, called) if forbidden else nullcontext():
+            result = function(*map(own, args), **{key: own(v) for key, v in kwargs.items()})
         require(result is not None, f"{function.__name__} returned None. Is “return” missing?")
         return result
 
     return call
+
+
+def _own_work(found: Exercise, called: set[str], others: list[Finding]) -> Finding:
+    wants = f"Does without {' and '.join(found.without)}."
+    if called:
+        used = " and ".join(sorted(called))
+        return Finding(wants, "failed", f"Your code uses {used}: write that part yourself.")
+    finished = all(finding.state != "not yet" for finding in others)
+    return Finding(wants, "passed" if finished else "not yet")
 
 
 def _finding(check: Callable[..., None], answers: list[Any]) -> Finding:
@@ -171,7 +197,7 @@ def _finding(check: Callable[..., None], answers: list[Any]) -> Finding:
     except Exception as error:
         message = "".join(traceback.format_exception_only(error)).strip()[:1000]
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_READERS)]
+        own = [frame for frame in frames if is_readers(frame.filename)]
         if not own:
             return Finding(wants, "failed", message)
         last = own[-1]

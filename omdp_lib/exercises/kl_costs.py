@@ -7,10 +7,11 @@ import numpy as np
 
 from omdp_lib.core.types import Array, BoolArray
 from omdp_lib.exercises.checking import Exercise, expect, require
+from omdp_lib.large_scale import kl
 
 Solver = Callable[[Array, Array, BoolArray], tuple[Array, Array]]
 
-steer = Exercise("Optimal control by one linear solve")
+steer = Exercise("Optimal control by one linear solve", without={"om.large_scale.kl": kl})
 
 
 def _iterated(passive: Array, cost: Array, goal: BoolArray, on_arrival: bool = False) -> Array:

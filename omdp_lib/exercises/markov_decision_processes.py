@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from omdp_lib import models
 from omdp_lib.core.types import Array
 from omdp_lib.exercises.checking import Exercise, expect, require
 
 Blend = Callable[[Array, Array, Array, float, float], Array]
 
-blend = Exercise("Between two policies")
+blend = Exercise("Between two policies", without={"the library's MDPs and chains": models})
 
 
 def _occupancy(moves: Array, policy: Array, beta: float, start: Array) -> Array:

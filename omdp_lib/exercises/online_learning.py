@@ -6,11 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from omdp_lib.core.types import Array
+from omdp_lib.core.weights import softmax
 from omdp_lib.exercises.checking import Exercise, expect, require
+from omdp_lib.exercises.tracing import lines_run
 
 Laws = Callable[[Array, float], Array]
 
-hedge_laws = Exercise("Hedge without a loop")
+hedge_laws = Exercise("Hedge without a loop", without={"om.softmax": softmax})
 
 
 def _multiplied(rewards: Array, eta: float) -> Array:
@@ -71,3 +73,14 @@ def long_game(answer: Laws) -> None:
         "Subtract from the totals of each round the largest total of that round.",
     )
     expect(laws, _multiplied(rewards, 1.0)[:-1], "The table of laws")
+
+
+@hedge_laws.check
+def no_loop(answer: Laws) -> None:
+    """Has no Python loop."""
+    few, many = (lines_run(answer, np.full((n, n), 0.5), 1.0) for n in (3, 30))
+    require(
+        many - few < 20,
+        f"Python runs {few} of your lines for 3 rounds and actions, and {many} for 30. "
+        "Let numpy do the repeating: cumsum gives the totals of every round at once.",
+    )

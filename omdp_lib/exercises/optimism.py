@@ -7,13 +7,16 @@ import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.exercises.checking import Exercise, expect, require
+from omdp_lib.learners.confidence.balls import optimistic_step
 
 Backup = Callable[[Array, Array, Array, Array], Array]
 Settle = Callable[[Callable[[Array], Array], int, float], Array]
 
 MOST_BACKUPS = 2000
 
-extended_iteration = Exercise("Extended value iteration")
+extended_iteration = Exercise(
+    "Extended value iteration", without={"om.optimistic_step": optimistic_step}
+)
 
 
 def _hopes(P_hat: Array, radius: Array, u: Array) -> Array:

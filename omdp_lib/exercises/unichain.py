@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from omdp_lib import models
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.exercises.checking import Exercise, expect, require
@@ -12,7 +13,9 @@ from omdp_lib.exercises.checking import Exercise, expect, require
 Policies = Callable[[Array, Array, float], Array]
 Values = Callable[[Array, Array], Array]
 
-mdpe_policies = Exercise("MDP-E from the Poisson equation")
+mdpe_policies = Exercise(
+    "MDP-E from the Poisson equation", without={"the library's MDPs and chains": models}
+)
 
 
 def _summed(P: Array, policy: Array, r: Array, steps: int = 80) -> Array:

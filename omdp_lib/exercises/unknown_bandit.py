@@ -8,10 +8,13 @@ import numpy as np
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.exercises.checking import Exercise, expect
 from omdp_lib.exercises.unknown_transitions import corners
+from omdp_lib.learners.confidence.occupancy_bounds import visit_bounds
 
 Estimates = Callable[[Array, Array, Array, IntArray, IntArray, Array, float], Array]
 
-walk_estimates = Exercise("Dividing by the upper occupancy bound")
+walk_estimates = Exercise(
+    "Dividing by the upper occupancy bound", without={"om.visit_bounds": visit_bounds}
+)
 
 
 def _chances(policy: Array, low: Array, high: Array, states: IntArray) -> list[Array]:

@@ -8,7 +8,7 @@ import linecache
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from omdp_lib.core import progress
 from omdp_lib.view.chart import Chart
 from omdp_lib.view.lab import Lab
 from omdp_lib.view.verdict import Verdict
+
+Shown: TypeAlias = Lab | Chart | Verdict
 
 CELL = "<cell>"
 """The file name of a cell in a traceback."""
@@ -55,18 +57,25 @@ def _no_input(prompt: object = "") -> str:
 
 
 @functools.lru_cache(maxsize=32)
-def evaluate(source: str) -> Lab | Chart | Verdict:
-    """Execute a cell with `om` and `np` in scope, and return what ends it."""
+def evaluate(source: str) -> Shown:
+    """Execute a cell with `om` and `np` in scope, and return what ends it.
+
+    Lines that only print or assign may follow, as when a reader looks into a failed check.
+    """
     cell = ast.parse(source, CELL)
-    last = cell.body.pop() if cell.body and isinstance(cell.body[-1], ast.Expr) else None
     scope = {"__name__": "__main__", "om": omdp_lib, "np": np, "input": _no_input}
-    exec(compile(cell, CELL, "exec"), scope)
+    compile(cell, CELL, "exec")  # so that no line runs before a later one's syntax error
     shown = None
-    if isinstance(last, ast.Expr):
-        shown = eval(compile(ast.Expression(last.value), CELL, "eval"), scope)
+    for statement in cell.body:
+        if not isinstance(statement, ast.Expr):
+            exec(compile(ast.Module([statement], []), CELL, "exec"), scope)
+            continue
+        value = eval(compile(ast.Expression(statement.value), CELL, "eval"), scope)
+        if isinstance(value, Shown) or not isinstance(shown, Shown):
+            shown = value
     if shown is None:
         raise ValueError(f"the cell shows nothing: {_LAST_LINE}")
-    if not isinstance(shown, Lab | Chart | Verdict):
+    if not isinstance(shown, Shown):
         hint = "Add .chart() to it" if hasattr(shown, "chart") else "To see a value, print it"
         raise ValueError(f"the cell ends in a {type(shown).__name__}, but {_LAST_LINE}. {hint}.")
     return shown

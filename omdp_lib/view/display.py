@@ -13,6 +13,11 @@ from omdp_lib.view.embed import figure_html
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
+NO_CONTROLS = (
+    "<p><em>This lab's controls need a running notebook with ipywidgets. If that was installed "
+    "just now, save the notebook, reload the browser's page, and run the cell again.</em></p>"
+)
+
 
 def mime_bundle(
     text: str, chart: dict[str, Any], png: bytes, lab: dict[str, Any] | None = None
@@ -24,9 +29,11 @@ def mime_bundle(
     return {**bundle, "image/png": png} if building_the_book() else bundle
 
 
-def widget_bundle(widget: Any) -> dict[str, Any]:
-    """Return the MIME bundle of a widget. Colab's ipywidgets 7 has no _repr_mimebundle_."""
-    return {WIDGET: {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}}
+def with_widget(bundle: dict[str, Any], widget: Any) -> dict[str, Any]:
+    """Add a widget to `bundle`, whose HTML is then seen only where widgets cannot be shown."""
+    # Spelt out, because Colab's ipywidgets 7 has no _repr_mimebundle_.
+    view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
+    return bundle | {WIDGET: view, "text/html": bundle["text/html"] + NO_CONTROLS}
 
 
 def cell_text(function: Callable[..., Any]) -> str:

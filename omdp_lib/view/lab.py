@@ -133,7 +133,7 @@ class Lab:
                 return bundle
             from omdp_lib.view.widgets import LabWidget
 
-            return bundle | display.widget_bundle(LabWidget(self, chart, image).box)
+            return display.with_widget(bundle, LabWidget(self, chart, image).box)
 
 
 def lab(**controls: Control) -> Callable[[LabFunction], Lab]:

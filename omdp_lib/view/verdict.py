@@ -1,7 +1,10 @@
 """What the checks of an exercise found, as plain data that a notebook and the website show."""
 
+import ast
+import sys
 from dataclasses import asdict, dataclass
 from html import escape
+from types import FrameType
 from typing import Any, Literal
 
 from omdp_lib.view.embed import attribute
@@ -50,7 +53,27 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict as data that JSON can carry."""
         findings = [asdict(finding) | {"sign": SIGNS[finding.state]} for finding in self.findings]
-        return {"state": self.state, "summary": self.summary, "findings": findings}
+        return {
+            "name": self.name,
+            "state": self.state,
+            "summary": self.summary,
+            "findings": findings,
+        }
+
+    def show_if_hidden(self, caller: FrameType) -> None:
+        """Show the verdict now if `caller` is a notebook's cell that drops it, and goes on.
+
+        A notebook shows only a cell's last value, so a print after the check would hide it.
+        """
+        ipython = sys.modules.get("IPython")
+        shell = ipython and ipython.get_ipython()
+        if not ipython or not shell or caller.f_locals is not shell.user_ns:
+            return
+        for statement in ast.parse(shell.transform_cell(self.source)).body[:-1]:
+            call = statement.value if isinstance(statement, ast.Expr) else None
+            here = statement.lineno <= caller.f_lineno <= (statement.end_lineno or 0)
+            if here and isinstance(call, ast.Call) and ast.unparse(call.func).endswith("exercise"):
+                ipython.display.display(self)
 
     def __repr__(self) -> str:
         lines = (
@@ -61,7 +84,12 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         # The website gives an editor to every cell that is still to be solved.
-        spec = {"name": self.name, "title": self.title, "source": self.source}
+        spec = {
+            "name": self.name,
+            "title": self.title,
+            "source": self.source,
+            "verdict": self.to_dict(),
+        }
         data = "" if self.state == "passed" else attribute("data-exercise", spec)
         items = "".join(
             f'<li data-state="{f.state}"><span role="img" aria-label="{f.state}">{SIGNS[f.state]}'

@@ -12,7 +12,8 @@ def test_an_answer_may_overwrite_its_arguments():
     def in_place(rewards, eta):
         rewards[1:] = rewards.cumsum(0)[:-1]
         rewards[0] = 0
-        return om.softmax(eta * rewards, axis=1)
+        weights = np.exp(eta * (rewards - rewards.max(axis=1, keepdims=True)))
+        return weights / weights.sum(axis=1, keepdims=True)
 
     assert om.exercise(NAME, in_place).state == "passed"
 

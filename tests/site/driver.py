@@ -15,6 +15,15 @@ BOOK = Path(__file__).parents[2] / "book"
 HTML = BOOK / "_build/html"
 AXE = BOOK / "web/node_modules/axe-core/axe.min.js"
 
+SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })"
+"""A script that makes a page believe that its reader wants to save data."""
+
+EXERCISE, EXERCISE_ID = "online_learning.hedge_laws", "check-online_learning-hedge_laws"
+SOLUTION = f"""def laws(rewards, eta):
+    G = eta * (rewards.cumsum(0) - rewards)
+    return np.exp(G - np.logaddexp.reduce(G, 1, keepdims=True))
+om.exercise({EXERCISE!r}, laws)"""
+
 expect.set_options(timeout=120_000)
 
 
@@ -65,6 +74,7 @@ class CellOnPage:
         self.fault = root.locator(".omdp-fault")
         self.notice = root.locator(".omdp-notice")
         self.output = root.locator(".omdp-output")
+        self.earlier = root.locator(".omdp-versions pre")
 
     def press(self, button):
         self.root.get_by_role("button", name=button).click()
@@ -76,6 +86,16 @@ class CellOnPage:
             self.press("Edit code")
         self.editor.press("ControlOrMeta+a")
         self.root.page.keyboard.insert_text(code)
+
+    def append(self, text):
+        self.root.scroll_into_view_if_needed()
+        self.editor.press("ControlOrMeta+End")
+        self.root.page.keyboard.type(text)
+
+    @property
+    def stale(self):
+        """Whether the chart is marked as that of other code than the editor's."""
+        return self.root.get_attribute("data-stale") is not None
 
     @property
     def state(self):

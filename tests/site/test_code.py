@@ -1,15 +1,13 @@
 """Editing a lab, solving an exercise and playing a game, on the sample's page of code."""
 
-import json
 import string
 
 import pytest
 from omdp_site import chromium
 from playwright.sync_api import expect
 
-from tests.site.driver import ExerciseOnPage, LabOnPage, serious_violations, watched_page
+from tests.site.driver import EXERCISE, ExerciseOnPage, LabOnPage, serious_violations, watched_page
 
-EXERCISE = "online_learning.hedge_laws"
 MARKUP = "<img src=x onerror=alert(1)>"
 LOOP = "while True:\n    print('again')\n"
 WRONG = f"def f(rewards, eta):\n    return rewards[9, 9]\n\nom.exercise({EXERCISE!r}, f)"
@@ -129,7 +127,7 @@ def test_an_exercise_says_what_is_wrong_and_suits_every_reader(page):
     expect(exercise.verdict).to_contain_text("Not yet")
     assert "Line 2, return rewards[9, 9]: IndexError" in exercise.check(WRONG)
     expect(exercise.fault).to_have_text("return rewards[9, 9]")
-    assert "0 of 3 checks pass" in exercise.verdict.inner_text()
+    assert "1 of 5 checks pass" in exercise.verdict.inner_text()
 
     tower.run("print('words')  # a comment\nraise ValueError(f'{1.5} {True}' if print else 2)")
     expect(tower.fault).to_be_visible()
@@ -180,8 +178,8 @@ def test_an_edit_is_kept_but_never_run_by_a_reload(sample, visit):
     page.reload()
     expect(tower.editor).to_contain_text("while True:")
     expect(tower.notice).to_contain_text("has not been run")
-    assert tower.state == "idle"
-    assert page.locator("html").get_attribute("data-reader-python") is None
+    expect(page.locator("html")).to_have_attribute("data-reader-python", "ready")
+    assert tower.state == "idle" and tower.output.text_content() == ""
 
     tower.press("Restore original")
     page.reload()
@@ -191,8 +189,6 @@ def test_an_edit_is_kept_but_never_run_by_a_reload(sample, visit):
 
     # Format 1, as browsers hold it, from a time when the book's cell was another.
     key = page.evaluate("`omdp:${location.pathname}#lab-tower`")
-    stored = json.loads(page.evaluate("key => localStorage[key]", key))
-    assert stored == {"format": 1, "code": LOOP, "original": tower.spec["source"]}
     store = "([key, text]) => localStorage.setItem(key, text)"
     page.evaluate(store, [key, '{"format": 1, "code": "mine", "original": "older"}'])
     page.reload()

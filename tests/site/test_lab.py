@@ -7,7 +7,7 @@ import pytest
 from omdp_site.server import serving
 from playwright.sync_api import expect
 
-from tests.site.driver import LabOnPage, serious_violations, watched_page
+from tests.site.driver import SAVE_DATA, LabOnPage, serious_violations, watched_page
 
 COIN = "<b>coin</b> & 'co'"
 
@@ -26,12 +26,21 @@ def page(shared_page):
         reset.click()
 
 
-def test_python_loads_when_a_lab_comes_into_view_and_only_once(sample, visit):
+def test_python_loads_while_the_reader_reads_but_only_where_there_is_a_lab(sample, visit):
     page = visit(sample, "labs.html")
-    assert page.locator("html").get_attribute("data-python") is None
+    expect(page.locator("html")).to_have_attribute("data-python", "ready")
+    expect(LabOnPage(page, "walk").root).not_to_be_in_viewport()
+    assert len(page.workers) == 1
+    assert visit(sample, "prose.html").locator("html").get_attribute("data-python") is None
+
+
+def test_to_save_data_python_loads_at_the_first_move_and_only_once(sample, visit):
+    page = visit(sample, "prose.html")
+    page.add_init_script(SAVE_DATA)
+    page.goto(f"{sample}labs.html")
     walk, fragile = LabOnPage(page, "walk"), LabOnPage(page, "fragile")
-    walk.root.scroll_into_view_if_needed()
-    expect(page.locator("html")).to_have_attribute("data-python", "loading")
+    walk.press("Reset")
+    assert page.locator("html").get_attribute("data-python") is None
     walk.set("steps", 20)
     expect(walk.status).to_have_text("Loading Python…")
     fragile.set("height", 3)
@@ -73,14 +82,23 @@ def test_keyboard_alone_works_a_lab(page):
     expect(walk.control("scale")).to_have_attribute("aria-valuetext", "10")
 
 
-@pytest.mark.parametrize("text", ["5", "20.5", "many", ""])
+@pytest.mark.parametrize("text", ["5", "20.5", "many", "", "1,00", "0,500"])
 def test_a_typed_value_out_of_reach_is_refused(text, page):
     walk = LabOnPage(page, "walk")
     walk.box("steps").fill(text)
     walk.box("steps").press("Enter")
-    message = walk.box("steps").evaluate("box => box.validationMessage")
-    assert message == f"Steps is {text}, but it must be a whole number from 10 to 1000."
+    message = f"Steps cannot be “{text}”: it must be a whole number from 10 to 1000."
+    expect(walk.alert).to_have_text(message)
+    expect(walk.box("steps")).to_have_value("200")
     assert walk.state == "idle"
+
+
+@pytest.mark.parametrize("text", ["1,000", "1 000", "1_000", "1e3", " 1000.0"])
+def test_a_number_may_be_typed_as_people_write_it(text, page):
+    walk = LabOnPage(page, "walk")
+    walk.box("steps").fill(text)
+    walk.box("steps").press("Enter")
+    walk.assert_shows(steps=1000)
 
 
 def test_a_copied_link_restores_the_settings(page, sample, visit):
@@ -99,7 +117,7 @@ def test_a_copied_link_restores_the_settings(page, sample, visit):
     expect(restored.root).to_be_in_viewport()
     expect(restored.control("kind")).to_have_value(COIN)
     walk.press("Reset")
-    assert urlsplit(page.url).query == ""
+    expect(page).to_have_url(f"{sample}labs.html#lab-walk")
 
 
 def test_a_link_with_bad_settings_says_which(sample, visit):
@@ -181,9 +199,9 @@ def test_the_code_is_folded_below_the_lab(page):
 def test_a_failed_download_is_reported_and_tried_again(browser, sample_html, tmp_path):
     html = shutil.copytree(sample_html, tmp_path / "html")
     with serving(html) as site, browser.new_page() as page:
-        files = ["worker.js", "pyodide/*.wasm", "pyodide/*.zip", "*.whl", "omdp_lib.zip"]
+        files = ["worker.js", "pyodide/*.wasm", "python_stdlib.zip", "numpy.zip", "omdp_lib.zip"]
         page.route("**", lambda route: route.continue_())  # which turns off the cache
-        # No lab is in view, so nothing has been downloaded yet.
+        page.add_init_script(SAVE_DATA)  # so that nothing is downloaded before a move
         page.goto(f"{site}labs.html")
         walk = LabOnPage(page, "walk")
         for steps, file in enumerate(files, 20):

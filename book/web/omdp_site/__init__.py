@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
-PARTS = ("assets", "cells", "citations", "downloads", "latex", "proofs", "reference", "search")
+PARTS = (
+    "assets",
+    "cells",
+    "citations",
+    "downloads",
+    "exercises",
+    "latex",
+    "proofs",
+    "reference",
+    "search",
+)
 
 
 def setup(app: "Sphinx") -> dict[str, bool]:

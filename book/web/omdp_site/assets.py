@@ -1,18 +1,15 @@
 """Put the script, the styles, MathJax and the browser's Python in the site, and link to them."""
 
-import hashlib
 import shutil
 from pathlib import Path
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ExtensionError
 
 import omdp_lib
 from omdp_lib.view.palette import PALETTE
 from omdp_site.library import archive
-
-WEB = Path(__file__).parents[1]
+from omdp_site.runtime import WEB, digest, install
 
 FOLDER = "omdp"
 """Where all of it goes, under the site's _static."""
@@ -20,17 +17,13 @@ FOLDER = "omdp"
 
 def setup(app: Sphinx) -> None:
     library = archive(Path(omdp_lib.__file__).parent)
-    app.add_config_value("omdp_library", _digest(library), "env")
+    app.add_config_value("omdp_library", digest(library), "env")
     # Sphinx rewrites every page when this changes, and so keeps the addresses of scripts current.
     scripts = b"".join(path.read_bytes() for path in sorted(WEB.glob("dist/*.*s")))
-    app.add_config_value("omdp_scripts", _digest(scripts), "html")
+    app.add_config_value("omdp_scripts", digest(scripts), "html")
     app.connect("config-inited", _key_the_cache)
     app.connect("config-inited", _set_icon)
     app.connect("builder-inited", lambda app: _install(app, library))
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:12]
 
 
 def _key_the_cache(app: Sphinx, config: Config) -> None:
@@ -49,24 +42,9 @@ def _set_icon(app: Sphinx, config: Config) -> None:
 def _install(app: Sphinx, library: bytes) -> None:
     if app.builder.format != "html":
         return
-    wheels = list(WEB.glob("wheels/numpy-*.whl"))
-    if len(wheels) != 1 or not (WEB / "dist/site.js").exists():
-        raise ExtensionError("the site's script or numpy for the browser is missing: run make web")
     folder = app.outdir / "_static" / FOLDER
-    shutil.copytree(WEB / "dist", folder, dirs_exist_ok=True)
-    shutil.copy(wheels[0], folder)
-    (folder / "omdp_lib.zip").write_bytes(library)
+    data = install(folder, library)
     (folder / "palette.css").write_text(_palette())
-
-    def versioned(name: str) -> str:
-        """Return an address that changes with the file, so that no browser keeps an old one."""
-        return f"{name}?v={_digest((folder / name).read_bytes())}"
-
-    data = {
-        "data-numpy": wheels[0].name,
-        "data-library": versioned("omdp_lib.zip"),
-        "data-worker": versioned("worker.js"),
-    }
     app.add_js_file(f"{FOLDER}/site.js", type="module", **data)  # type: ignore[arg-type]
     for sheet in ("palette.css", "site.css"):
         app.add_css_file(f"{FOLDER}/{sheet}", priority=900)

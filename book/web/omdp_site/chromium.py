@@ -15,7 +15,7 @@ PHONE = {"width": 375, "height": 740}
 
 
 class NoBrowserError(RuntimeError):
-    """Chromium is not installed."""
+    """A browser is not installed."""
 
 
 @contextmanager

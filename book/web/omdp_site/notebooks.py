@@ -33,6 +33,8 @@ INSTALL = """\
 from importlib.util import find_spec
 
 if find_spec("omdp_lib") is None:
+    if find_spec("ipywidgets") is None:
+        print("When this cell has finished, save and reload the page, so that labs get controls.")
     %pip install --quiet {wheel}"""
 
 

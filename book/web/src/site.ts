@@ -7,17 +7,22 @@ import { Lab } from "./lab/lab";
 import { mendPage } from "./page";
 import { Python } from "./python/client";
 
-const { numpy, library, worker } = document.querySelector<HTMLElement>("script[data-library]")!
-  .dataset as Record<"numpy" | "library" | "worker", string>;
+const files = document.querySelector<HTMLElement>("script[data-library]")!.dataset;
 const beside = (file: string) => new URL(file, import.meta.url).href;
 
-const runtime = { pyodide: beside("pyodide/"), numpy: beside(numpy), library: beside(library) };
+const worker = beside(files.worker!);
+const runtime = {
+  pyodide: beside("pyodide/"),
+  stdlib: beside(files.stdlib!),
+  numpy: beside(files.numpy!),
+  library: beside(files.library!),
+};
 
 /** The interpreter of the book's own cells. */
-export const python = new Python(beside(worker), runtime, "python");
+export const python = new Python(worker, runtime, "python");
 
 /** The interpreter of the reader's code. It loads only if the reader comes to write some. */
-const reader = new Python(beside(worker), runtime, "readerPython", 3000);
+const reader = new Python(worker, runtime, "readerPython", 3000);
 
 for (const element of document.querySelectorAll<HTMLElement>("figure[data-chart]")) {
   const figure = new Figure(element);

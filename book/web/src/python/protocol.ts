@@ -9,6 +9,7 @@ export type Values = Record<string, Value>;
 /** The addresses from which the worker loads Python. */
 export interface Runtime {
   pyodide: string;
+  stdlib: string;
   numpy: string;
   library: string;
 }

@@ -68,12 +68,17 @@ async function load(runtime: Runtime): Promise<void> {
       throw error;
     });
 
-  const { loadPyodide }: typeof import("pyodide") = await import(`${runtime.pyodide}pyodide.mjs`);
-  const [pyodide, library] = await Promise.all([
-    loadPyodide({ indexURL: runtime.pyodide, packages: [runtime.numpy] }),
+  // Everything downloads at once. Numpy's extensions are then compiled only as they are imported.
+  const start = async () => {
+    const { loadPyodide }: typeof import("pyodide") = await import(`${runtime.pyodide}pyodide.mjs`);
+    return loadPyodide({ indexURL: runtime.pyodide, stdLibURL: runtime.stdlib });
+  };
+  const [pyodide, ...archives] = await Promise.all([
+    start(),
+    download(runtime.numpy),
     download(runtime.library),
   ]);
-  pyodide.unpackArchive(library, "zip");
+  for (const archive of archives) pyodide.unpackArchive(archive, "zip");
   const glue = pyodide.runPython(GLUE);
   const call = "Suspending" in WebAssembly ? glue.callPromising.bind(glue) : glue;
   const send = (message: string) => reply(JSON.parse(message));
