@@ -182,7 +182,8 @@ def _own_work(found: Exercise, called: set[str], others: list[Finding]) -> Findi
     if called:
         used = " and ".join(sorted(called))
         return Finding(wants, "failed", f"Your code uses {used}: write that part yourself.")
-    finished = all(finding.state != "not yet" for finding in others)
+    # Code that stops early may not have come to its call.
+    finished = all(finding.state == "passed" for finding in others)
     return Finding(wants, "passed" if finished else "not yet")
 
 

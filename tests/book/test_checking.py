@@ -1,11 +1,16 @@
 """What `om.exercise` makes of answers that go wrong in ways common to all exercises."""
 
+import sys
+
 import numpy as np
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 import omdp_lib as om
 
 NAME = "online_learning.hedge_laws"
+MAIN = sys.modules["__main__"]
 
 
 def test_an_answer_may_overwrite_its_arguments():
@@ -32,6 +37,39 @@ def test_an_answer_may_overwrite_its_arguments():
 def test_a_wrong_answer_is_explained_and_raises_nothing(answer, words):
     verdict = om.exercise(NAME, answer)
     assert verdict.state == "failed" and words in repr(verdict)
+
+
+def test_a_forbidden_call_is_found_under_any_name_and_a_namesake_is_not():
+    def softmax(scores, axis):
+        return np.exp(scores - np.logaddexp.reduce(scores, axis, keepdims=True))
+
+    def hedge_by(helper):
+        return lambda rewards, eta: helper(eta * (rewards.cumsum(0) - rewards), 1)
+
+    assert om.exercise(NAME, hedge_by(softmax)).state == "passed"
+    findings = om.exercise(NAME, hedge_by(om.softmax)).findings
+    assert [f.wants for f in findings if f.state != "passed"] == ["Does without om.softmax."]
+
+
+@pytest.mark.parametrize(
+    ("cell", "times"),
+    [
+        ("{check}", 1),
+        ("{check}\nprint('after')", 1),
+        ("%config InteractiveShell.cache_size = 0\n{check}\nx = 1", 1),
+        ("kept = {check}\nprint('after')", 0),
+        ("{check}.state\nprint('after')", 0),
+    ],
+)
+def test_a_notebook_shows_a_verdict_once_whatever_follows_it(cell, times, capsys):
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    try:
+        shell.run_cell("import omdp_lib as om\ndef f(r, eta): raise NotImplementedError")
+        shell.run_cell(cell.format(check=f"om.exercise({NAME!r}, f)")).raise_error()
+    finally:
+        sys.modules["__main__"] = MAIN
+        InteractiveShell.clear_instance()
+    assert capsys.readouterr().out.count("Not yet") == times
 
 
 def test_an_error_stays_text_in_a_notebook():

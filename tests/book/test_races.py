@@ -1,5 +1,6 @@
 """The arena ranks learners rightly, and explains itself to one that does not fit."""
 
+import numpy as np
 import pytest
 
 import omdp_lib as om
@@ -36,6 +37,20 @@ def test_a_misspelt_update_is_pointed_out():
     caption = om.race({"Deaf": Misspelt(), "Keen": om.FPL()}, "Experts: alternating", T=10).caption
     assert "Deaf has no method called update" in caption
     assert "Keen has no" not in caption
+
+
+@pytest.mark.parametrize("problem", om.RACES)
+def test_an_entrant_has_the_same_colour_in_every_race_and_no_rival_has_it(problem):
+    class Mine(om.Learner):
+        def start(self, task):
+            self.law = np.full(task.shape, 1 / task.n_actions)
+
+        def act(self):
+            return self.law
+
+    marks = om.race({"Mine": Mine(), "Other": Mine()}, problem, T=20, runs=1).panels[0].marks
+    mine, other, *rivals = (mark["color"] for mark in marks)
+    assert (mine, other) == ("indigo", "ink") and not {mine, other} & set(rivals)
 
 
 def test_a_rivals_name_is_refused():

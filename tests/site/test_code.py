@@ -127,7 +127,7 @@ def test_an_exercise_says_what_is_wrong_and_suits_every_reader(page):
     expect(exercise.verdict).to_contain_text("Not yet")
     assert "Line 2, return rewards[9, 9]: IndexError" in exercise.check(WRONG)
     expect(exercise.fault).to_have_text("return rewards[9, 9]")
-    assert "1 of 5 checks pass" in exercise.verdict.inner_text()
+    assert "0 of 5 checks pass" in exercise.verdict.inner_text()
 
     tower.run("print('words')  # a comment\nraise ValueError(f'{1.5} {True}' if print else 2)")
     expect(tower.fault).to_be_visible()

@@ -17,7 +17,7 @@ const until = async (find) => {
 };
 const settled = async (cell) => {
     await until(() => /done|error/.test(cell.dataset.state));
-    if (cell.dataset.state == "error") throw new Error(cell.querySelector("[role=alert]").innerText);
+    if (cell.dataset.state == "error") throw new Error(cell.innerText);
 };
 const set = (lab, name, text) => {
     const box = lab.querySelector(`[name=${name}] + input`);

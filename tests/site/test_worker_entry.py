@@ -28,6 +28,11 @@ def test_a_cell_may_end_in_a_lab_or_in_a_chart():
     assert run("om.Chart(om.Panel(), caption='plain')")["chart"]["caption"] == "plain"
 
 
+def test_lines_after_the_last_thing_to_show_do_not_hide_it():
+    charts = "\n".join(f"om.Chart(om.Panel(), caption='{k}')" for k in (1, 2))
+    assert run(f"{charts}\nprint('after')\nx = 3\nx")["chart"]["caption"] == "2"
+
+
 def test_a_run_stops_when_it_is_no_longer_wanted():
     assert run(COUNTING, go_on=False) == {"kind": "abandoned"}
 
