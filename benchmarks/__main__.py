@@ -6,7 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-NOT_BENCHMARKS = {"__main__", "timing", "peers", "ucrl2_peer", "portfolios_peer", "browser_labs"}
+NOT_BENCHMARKS = {
+    "__main__",
+    "timing",
+    "peers",
+    "ucrl2_peer",
+    "portfolios_peer",
+    "browser_labs",
+    "browser_start",
+}
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 

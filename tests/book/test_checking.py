@@ -1,16 +1,15 @@
 """What `om.exercise` makes of answers that go wrong in ways common to all exercises."""
 
+import os
+import subprocess
 import sys
 
 import numpy as np
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 import omdp_lib as om
 
 NAME = "online_learning.hedge_laws"
-MAIN = sys.modules["__main__"]
 
 
 def test_an_answer_may_overwrite_its_arguments():
@@ -51,25 +50,25 @@ def test_a_forbidden_call_is_found_under_any_name_and_a_namesake_is_not():
     assert [f.wants for f in findings if f.state != "passed"] == ["Does without om.softmax."]
 
 
-@pytest.mark.parametrize(
-    ("cell", "times"),
-    [
-        ("{check}", 1),
-        ("{check}\nprint('after')", 1),
-        ("%config InteractiveShell.cache_size = 0\n{check}\nx = 1", 1),
-        ("kept = {check}\nprint('after')", 0),
-        ("{check}.state\nprint('after')", 0),
-    ],
-)
-def test_a_notebook_shows_a_verdict_once_whatever_follows_it(cell, times, capsys):
-    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-    try:
-        shell.run_cell("import omdp_lib as om\ndef f(r, eta): raise NotImplementedError")
-        shell.run_cell(cell.format(check=f"om.exercise({NAME!r}, f)")).raise_error()
-    finally:
-        sys.modules["__main__"] = MAIN
-        InteractiveShell.clear_instance()
-    assert capsys.readouterr().out.count("Not yet") == times
+def test_a_notebook_shows_a_verdict_once_whatever_follows_it(tmp_path):
+    check = f"om.exercise({NAME!r}, f)"
+    times = {
+        "import omdp_lib as om\ndef f(r, eta): raise NotImplementedError": 0,
+        check: 1,
+        f"{check}\nprint('after')": 1,
+        f"%pwd\n{check}\nx = 1": 1,
+        f"kept = {check}\nprint('after')": 0,
+        f"{check}.state\nprint('after')": 0,
+    }
+    script = (
+        "from IPython.core.interactiveshell import InteractiveShell\n"
+        f"for cell in {list(times)}:\n"
+        "    InteractiveShell.instance().run_cell(cell).raise_error()\n"
+        "    print(end='@')"
+    )
+    environment = os.environ | {"IPYTHONDIR": str(tmp_path), "PYTHONUTF8": "1"}
+    shown = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    assert [cell.count(b"Not yet") for cell in shown.split(b"@")[:-1]] == list(times.values())
 
 
 def test_an_error_stays_text_in_a_notebook():

@@ -63,6 +63,13 @@ def leaves(data):
     return [data]
 
 
+def nearly(data):
+    """Return the `leaves` of `data`, with room for rounding in its numbers."""
+    return [
+        pytest.approx(x, rel=1e-6, abs=1e-6) if isinstance(x, float) else x for x in leaves(data)
+    ]
+
+
 class CellOnPage:
     """What a lab and an exercise share: buttons, a state and an editor."""
 
@@ -167,11 +174,7 @@ class LabOnPage(CellOnPage):
         return evaluate(self.spec["source"])(**values).to_dict()
 
     def assert_shows(self, **values):
-        native = leaves(self.native(**values))
-        close = [
-            pytest.approx(x, rel=1e-6, abs=1e-6) if isinstance(x, float) else x for x in native
-        ]
-        assert leaves(self.settle()) == close, self.spec["name"]
+        assert leaves(self.settle()) == nearly(self.native(**values)), self.spec["name"]
 
 
 def watched_page(browser, site, path, **options):

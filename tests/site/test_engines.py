@@ -7,7 +7,7 @@ from omdp_site.engines import ENGINES
 
 from omdp_lib.view.browser import evaluate
 from tests.conftest import needing_a_browser
-from tests.site.driver import EXERCISE_ID, SOLUTION, leaves
+from tests.site.driver import EXERCISE_ID, SOLUTION, leaves, nearly
 
 # These drivers do not wait by themselves. A wait that never ends fails at the script's time limit.
 READER = """
@@ -58,7 +58,7 @@ def test_labs_and_exercises_work(tab, sample):
         return [walk.dataset.lab, walk.dataset.chart];
     """)
     native = evaluate(json.loads(spec)["source"])(steps=1000).to_dict()
-    assert leaves(json.loads(chart)) == pytest.approx(leaves(native), rel=1e-6, abs=1e-6)
+    assert leaves(json.loads(chart)) == nearly(native)
 
     # Both moves are made before the first can be answered.
     finals = do("""
