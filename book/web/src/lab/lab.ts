@@ -75,7 +75,6 @@ export class Lab {
     this.showEditor(this.draft.edited || !!element.closest(".tag_open-editor"));
     whenNear(this.bench.element, () => this.bench.open());
     this.draft.watch(() => this.recode());
-    pythons.book.warm();
 
     const { values, refused } = readLink(book);
     this.adopt(book, book.source, values);
@@ -164,6 +163,7 @@ export class Lab {
     this.draw();
     this.status.warn([]);
     this.bench.clear();
+    this.python.warm();
     if (job) return this.python.submit(this, job, (news) => this.hear(news, job));
     this.figure.show(this.opening);
     this.status.set("idle");

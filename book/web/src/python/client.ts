@@ -55,7 +55,7 @@ export class Python {
     this.worker = new Worker(this.script, { type: "module" });
     this.worker.onmessage = (event) => this.receive(event.data);
     this.worker.onerror = (event) => this.crash(event.message ?? "its script did not load");
-    this.send({ kind: "load", ...this.runtime });
+    this.send({ kind: "load", mayLoop: !!this.patience, ...this.runtime });
   }
 
   /** Run `job` in place of any other job of `owner`. */

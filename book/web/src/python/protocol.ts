@@ -22,7 +22,9 @@ export interface Job {
   fresh?: boolean;
 }
 
-export type Request = ({ kind: "load" } & Runtime) | ({ kind: "run" } & Job) | { kind: "abandon" };
+/** `mayLoop` is set for an interpreter whose code may never end. */
+export type Request =
+  ({ kind: "load"; mayLoop: boolean } & Runtime) | ({ kind: "run" } & Job) | { kind: "abandon" };
 
 export interface Progress {
   kind: "progress";

@@ -59,7 +59,7 @@ async function download(url: string): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
-async function load(runtime: Runtime): Promise<void> {
+async function load(runtime: Runtime, mayLoop: boolean): Promise<void> {
   // If its WebAssembly does not arrive, Pyodide only logs a warning and then waits for ever.
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = (...given) =>
@@ -79,6 +79,9 @@ async function load(runtime: Runtime): Promise<void> {
     download(runtime.library),
   ]);
   for (const archive of archives) pyodide.unpackArchive(archive, "zip");
+  // WebKit ends a worker only while it runs JavaScript, so a stopped loop would spin on unseen.
+  // Nothing writes to this buffer, but Python leaves WebAssembly now and then to look at it.
+  if (mayLoop) pyodide.setInterruptBuffer(new Int32Array(1));
   const glue = pyodide.runPython(GLUE);
   const call = "Suspending" in WebAssembly ? glue.callPromising.bind(glue) : glue;
   const send = (message: string) => reply(JSON.parse(message));
@@ -90,7 +93,7 @@ onmessage = async ({ data: request }: MessageEvent<Request>) => {
   abandoned = request.kind === "abandon";
   try {
     if (request.kind === "load") {
-      await load(request);
+      await load(request, request.mayLoop);
       reply({ kind: "ready" });
     } else if (request.kind === "run") {
       started = reported = performance.now();
