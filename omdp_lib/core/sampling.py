@@ -29,7 +29,10 @@ def draw(law: Array, u: Array) -> IntArray:
     [1, 2, 2]
     """
     n = len(law)
-    if traced(law) or traced(u) or law.size < (WIDE if n <= SHORT else SIDE_BY_SIDE) * n:
+    if traced(law) or traced(u):
+        cdf = np.add.accumulate(law)
+        return (cdf[:-1] <= u * cdf[-1]).sum(0)
+    if law.size < (WIDE if n <= SHORT else SIDE_BY_SIDE) * n:
         cdf = np.add.accumulate(law)
         return (cdf > u * cdf[-1]).argmax(0)
     if n > SHORT:

@@ -35,7 +35,7 @@ def two_shores(T: int = 1000) -> Changing:
         in_season = np.not_equal.outer((t + 1) // 100 % 2, [0, 1])
         return (0.8 * same + 0.2 * in_season[:, None])[..., None]
 
-    adversary = Oblivious(lambda rng, runs: rewards, T, (2, 2))
+    adversary = Oblivious(lambda rng, runs: rewards, T, (2, 2), shared=True)
     return Changing(transitions, adversary, [[0, 0], [1, 1]])
 
 

@@ -61,5 +61,5 @@ def paging(requests: ArrayLike, n_pages: int, size: int, fetch: float = 0.5) -> 
         return by_page[pages[t], ..., None]
 
     mdp = MDP(np.broadcast_to(np.eye(X), (X, X, X)))
-    rewards = Oblivious(lambda rng, runs: block, len(pages), (X, X))
+    rewards = Oblivious(lambda rng, runs: block, len(pages), (X, X), shared=True)
     return Continuing(mdp, rewards, policies=[np.full(X, a) for a in range(X)])

@@ -27,7 +27,7 @@ def roadworks(T: int, diverted: float = 0.1) -> tuple[LayeredMDP, Oblivious]:
         pay = np.where(t[:, None] < T // 5, [1, 0, 0.5], [1, 0.8, 0.5])
         return pay[:, :, None, None].repeat(2, axis=2)
 
-    return mdp, Oblivious(lambda rng, runs: block, T, (3, 2))
+    return mdp, Oblivious(lambda rng, runs: block, T, (3, 2), shared=True)
 
 
 def combination_lock(T: int, L: int = 6, toll: float = 0.3) -> tuple[LayeredMDP, Oblivious]:

@@ -1,13 +1,17 @@
 """A `Loop` whose step is traced once, and then run by XLA for a block of rounds at a time."""
 
+import os
 import traceback
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 
 from omdp_lib.core.loops import Loop, Row, State
 from omdp_lib.game.compiler.arrays import Symbolic, example_of, typed, value_of
@@ -19,6 +23,18 @@ CONFIRMED = 16
 
 LIBRARY = str(Path(__file__).parents[2])
 MACHINERY = tuple(str(Path(file).parent) for file in (__file__, jax.__file__, np.__file__))
+
+
+ONE_FUNCTION = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=262144"
+"""XLA makes one function of a loop that touches so few bytes, where it would dispatch each of its
+operations. A single run is then about three times as quick."""
+
+
+@cache
+def _processor() -> Any:
+    """Start JAX. XLA reads its flags once in a process, and the user's own take precedence."""
+    with patch.dict(os.environ, XLA_FLAGS=f"{ONE_FUNCTION} {os.environ.get('XLA_FLAGS', '')}"):
+        return jax.devices("cpu")[0]
 
 
 class _Changes(Exception):
@@ -48,7 +64,7 @@ class CompiledLoop(Loop[State]):
         self.capacity = max(self.capacity, self.played if first else n)
         padded = {name: _padded(values, self.capacity) for name, values in given.items()}
         key = tuple(values.shape for values in padded.values())
-        with jax.enable_x64(True), jax.default_device(jax.devices("cpu")[0]):
+        with jax.enable_x64(True), jax.default_device(_processor()):
             if key not in self.compiled:
                 self.compiled[key] = self._compile(padded, {k: v[0] for k, v in given.items()})
             carry, buffers = self.compiled[key](n, self.carry, padded)
@@ -91,17 +107,18 @@ class CompiledLoop(Loop[State]):
         known = leaves(self.state)
 
         def block(n: Any, carry: Row, given: Row) -> Any:
-            step = jax.jit(lambda carry, row: self._trace(known, carry, row, first))
+            def at(t: Any) -> Row:
+                return {k: lax.dynamic_index_in_dim(v, t, keepdims=False) for k, v in given.items()}
 
             def advance(t: Any, before: Any) -> Any:
-                after, row = step(before[0], {name: values[t] for name, values in given.items()})
-                return after, [
-                    kept.at[t].set(new) for kept, new in zip(before[1], row, strict=True)
-                ]
+                t = t.astype(np.uint32)
+                after, row = step(before[0], at(t))
+                return after, jax.tree.map(partial(_written, t), before[1], row)
 
-            _, row = step.eval_shape(carry, {name: values[0] for name, values in given.items()})
-            buffers = [jnp.empty((self.capacity, *one.shape), one.dtype) for one in row]
-            return jax.lax.fori_loop(0, n, advance, (carry, buffers))
+            step = jax.jit(lambda carry, row: self._trace(known, carry, row, first))
+            _, row = step.eval_shape(carry, at(np.uint32(0)))
+            buffers = [jnp.empty((self.capacity, *a.shape), a.dtype) for a in row]
+            return lax.fori_loop(0, n, advance, (carry, buffers))
 
         while True:
             try:
@@ -134,6 +151,10 @@ class CompiledLoop(Loop[State]):
         self.names = list(result)
         kept = {path: typed(after[path], known[path]) for path in carry}
         return kept, [jnp.asarray(value_of(value)) for value in result.values()]
+
+
+def _written(t: Any, buffer: Any, row: Any) -> Any:
+    return lax.dynamic_update_index_in_dim(buffer, row, t, 0)
 
 
 def _same(new: Any, old: Any) -> bool:

@@ -84,10 +84,11 @@ class Environment:
             rewards[...] = self.respond(*self.past[:, : given["t"] - 1])
             rewards = rewards.view()
             rewards.setflags(write=False)
-        return widened(rewards, self.runs)
+        return rewards
 
     def play(self, policy: Array, rewards: Array, given: Row) -> Outcome:
         """Play the round that `open` began."""
+        policy, rewards = widened(policy, self.runs), widened(rewards, self.runs)
         outcome = self.problem.play(policy, rewards, given["u"], given["w"], self.batch, self.last)
         for value in outcome.values():
             value.setflags(False)  # read-only, since the score is still to be taken

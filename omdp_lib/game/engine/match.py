@@ -62,7 +62,9 @@ class Match:
         ):
             one.start(task.replace(rng=rng))
         shape, unseen = (*problem.law_shape, width), problem.withheld | (UNSEEN if apart else {})
-        game = Game(player, environment, feedbacks, shape, unseen, not apart, "snapshot" in record)
+        hidden = ["u", "w", *(UNSEEN if apart else ()), *unseen.keys() & {"rewards"}]
+        interactive, snapshots = compiled or not apart, "snapshot" in record
+        game = Game(player, environment, feedbacks, shape, unseen, hidden, interactive, snapshots)
         self.game, self.loop = game, loop(play_round, game)
 
         shortcuts = whole and not compiled

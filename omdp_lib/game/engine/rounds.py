@@ -25,8 +25,8 @@ class Game:
     ----------
     shape
         The shape of what the learner's `act` returns.
-    unseen
-        What observations lack, with the reasons.
+    unseen, hidden
+        The reasons for what observations lack, and what must be taken out of them.
     interactive
         Whether each round's action is drawn before the learner updates.
     policy
@@ -38,6 +38,7 @@ class Game:
     feedbacks: list[Feedback]
     shape: tuple[int, ...]
     unseen: dict[str, str]
+    hidden: list[str]
     interactive: bool
     snapshots: bool
     policy: Array | None = None
@@ -46,19 +47,16 @@ class Game:
 def play_round(game: Game, given: Row) -> Row:
     """Play a round of `Environment.deal`, and return its policy, outcome and snapshot."""
     learner, environment = game.learner, game.environment
-    rewards = (
-        environment.open(given) if game.interactive else widened(given["rewards"], game.shape[-1])
-    )
+    rewards = environment.open(given)
     policy = game.policy = law_of(learner, game.shape).copy()
     policy.setflags(write=False)
     row: Row = {"policy": policy}
     if game.interactive:
         row.update(environment.play(policy, rewards, given))
 
-    shown = {**row, **given, "rewards": rewards}
-    del shown["u"], shown["w"]
-    if "rewards" in game.unseen:
-        del shown["rewards"]
+    shown = {**row, **given, "rewards": widened(rewards, policy.shape[-1])}
+    for name in game.hidden:
+        shown.pop(name, None)
     observations = [Observation(shown, game.unseen)]
     for feedback in game.feedbacks:
         delivered = [late for one in observations for late in feedback.deliver(one)]

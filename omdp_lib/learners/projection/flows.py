@@ -83,7 +83,7 @@ class Flows:
         log_outflow, policy = _log_total(z)
         log_inflow, sources = _log_total(z[:-1].reshape(L - 1, 1, W * A, n) + self.log_into)
         log_inflow = np.concatenate([np.zeros((1, W, n)), log_inflow])
-        excess = (log_inflow - log_outflow) * self.reachable[..., None]
+        excess = np.where(self.reachable[..., None], log_inflow - log_outflow, 0)
         settled = (np.abs(excess) <= TOLERANCE * (1 + np.abs(log_outflow))).all((0, 1))
         return Balance(excess, policy, sources, np.einsum("lxn,lxn->n", excess, excess), settled)
 
