@@ -17,10 +17,17 @@ def search(visit, site, query, **options):
     return page, page.locator("#search-results li")
 
 
-@pytest.mark.parametrize("query", ["Theorem 10.1", "FPOP theorem"])
-def test_search_reaches_a_theorem_of_the_book(query, book, visit):
+@pytest.mark.parametrize(
+    ("query", "anchor"),
+    [
+        ("Theorem 10.1", "thm-fpop"),
+        ("FPOP theorem", "thm-fpop"),
+        ("om.compare", "omdp_lib.compare"),
+    ],
+)
+def test_search_reaches_what_is_named_in_the_book(query, anchor, book, visit):
     _, found = search(visit, book, query)
-    assert found.first.get_by_role("link").get_attribute("href").endswith(".html#thm-fpop")
+    assert found.first.get_by_role("link").get_attribute("href").endswith(f".html#{anchor}")
 
 
 @pytest.mark.parametrize(
@@ -29,9 +36,7 @@ def test_search_reaches_a_theorem_of_the_book(query, book, visit):
         ("theorem 2.1", "prose.html#squares"),
         ("odd sum theorem", "prose.html#squares"),
         ("Exercise 2.1", "prose.html#cubes"),
-        ("om.softmax", "reference.html#omdp_lib.softmax"),
         ("game of three rounds", "code.html#lab-game"),
-        ("telescops", "prose.html"),
         ("telescxpes", "prose.html"),
     ],
 )

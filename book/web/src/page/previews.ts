@@ -49,7 +49,7 @@ function place(card: HTMLElement, link: Element): void {
   const below = innerHeight - at.bottom > Math.min(size.height + GAP, at.top);
   const top = below ? at.bottom + GAP : at.top - GAP - size.height;
   const column = card.parentElement!.getBoundingClientRect();
-  const left = Math.max(column.left, Math.min(at.left, column.right - size.width));
+  const left = Math.max(column.left + GAP, Math.min(at.left, column.right - GAP - size.width));
   card.style.translate = `${Math.round(left - size.left)}px ${Math.round(top - size.top)}px`;
   card.style.visibility = "visible";
 }

@@ -43,8 +43,9 @@ function find(passages: Passage[], query: string): Hit[] {
   const exact = search(false);
   const found = exact.length ? exact : search(true);
   // However often other passages mention Theorem 10.1, the one of that name comes first.
-  const named = ({ match }: (typeof found)[number]) =>
-    +Object.values(match).every((fields) => fields.includes("title"));
+  const named = ({ id, match }: (typeof found)[number]) =>
+    +Object.values(match).every((fields) => fields.includes("title")) +
+    +(`${stems(passages[id]!.title)}` === `${stems(query)}`);
   return found
     .sort((a, b) => named(b) - named(a))
     .map(({ id, terms }) => ({ passage: passages[id]!, terms }));
