@@ -225,3 +225,13 @@ def test_labs_run_in_a_browser_that_cannot_suspend_python(browser, sample_html, 
         expect(slow.root.locator("figcaption")).to_contain_text("% of 3 seconds")
         slow.set("seconds", 1)
         assert slow.settle()["caption"] == "100% of 1 seconds"
+
+
+def test_a_control_with_no_effect_is_disabled_and_says_so(sample, visit):
+    roof = LabOnPage(visit(sample, "code.html?roof.shape=Flat&roof.slope=7"), "roof")
+    expect(roof.control("slope")).to_be_disabled()
+    expect(roof.control("slope")).to_have_accessible_name("Slope (no effect)")
+    expect(roof.box("slope")).to_be_disabled()
+    roof.set("shape", "Ramp")
+    expect(roof.control("slope")).to_be_enabled()
+    expect(roof.box("slope")).to_have_value("7")

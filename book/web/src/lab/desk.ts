@@ -3,7 +3,7 @@
 import { button, html } from "../dom";
 import type { Values } from "../python/protocol";
 import { input, type Input } from "./inputs";
-import type { Controls } from "./spec";
+import { isIdle, type Control, type Controls } from "./spec";
 
 interface Actions {
   move(changes: Values): void;
@@ -19,7 +19,7 @@ export class Desk {
   private readonly controls = html("div", { class: "omdp-controls", role: "group" });
   private readonly seed = html("span", { class: "omdp-seed" });
   private readonly newSeed: HTMLElement;
-  private inputs = new Map<string, Input>();
+  private inputs = new Map<Control, Input>();
   private built = "";
 
   constructor(
@@ -39,7 +39,7 @@ export class Desk {
     if (this.built === (this.built = JSON.stringify(controls))) return;
     this.inputs = new Map(
       controls.map((c) => [
-        c.name,
+        c,
         input(c, (value) => this.on.move({ [c.name]: value }), this.on.refuse),
       ]),
     );
@@ -51,7 +51,15 @@ export class Desk {
   }
 
   show(values: Values): void {
-    for (const [name, input] of this.inputs) input.show(values[name]!);
+    for (const [control, { element, show }] of this.inputs) {
+      show(values[control.name]!);
+      if (!control.idle) continue;
+      const idle = isIdle(control, values);
+      element.classList.toggle("omdp-idle", idle);
+      for (const field of element.querySelectorAll("input, select, button")) {
+        field.toggleAttribute("disabled", idle);
+      }
+    }
     this.seed.textContent = `seed ${values.seed}`;
   }
 }

@@ -5,6 +5,8 @@ import type { Value, Values } from "../python/protocol";
 interface Named {
   name: string;
   label: string;
+  /** The values of other controls at which this one has no effect. */
+  idle?: Record<string, Value[]>;
 }
 
 export interface Slider extends Named {
@@ -64,6 +66,10 @@ export function defaults(lab: Controls): Values {
 export function fitting(lab: Controls, values: Values): Values {
   const kept = parameters(lab).map((c) => [c.name, parse(c, `${values[c.name]}`)]);
   return Object.fromEntries(kept.filter(([, value]) => value !== undefined));
+}
+
+export function isIdle({ idle = {} }: Control, values: Values): boolean {
+  return Object.entries(idle).some(([other, settings]) => settings.includes(values[other]!));
 }
 
 /** The rounds in the value of a `Moves` control, each a list of rewards such as "1,0.5". */
