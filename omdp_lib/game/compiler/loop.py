@@ -15,6 +15,7 @@ from jax import lax
 
 from omdp_lib.core.loops import Loop, Row, State
 from omdp_lib.game.compiler.arrays import Symbolic, example_of, typed, value_of
+from omdp_lib.game.compiler.draws import Draws
 from omdp_lib.game.compiler.state import NUMBERS, leaves, replaced, stand_in
 from omdp_lib.game.protocol import CompileError
 
@@ -38,7 +39,7 @@ def _processor() -> Any:
 
 
 class _Changes(Exception):
-    """The step changed values, at these paths, that were taken to be constant."""
+    """The step changed values, at these paths, that were taken to be constant, or drew."""
 
 
 class CompiledLoop(Loop[State]):
@@ -54,6 +55,7 @@ class CompiledLoop(Loop[State]):
         self.played = self.capacity = 0
         self.carry: dict[str, Any] = {}
         self.compiled: dict[Any, Any] = {}
+        self.draws = Draws()
 
     def __call__(self, given: Row) -> Row:
         n = len(next(iter(given.values())))
@@ -67,6 +69,7 @@ class CompiledLoop(Loop[State]):
         with jax.enable_x64(True), jax.default_device(_processor()):
             if key not in self.compiled:
                 self.compiled[key] = self._compile(padded, {k: v[0] for k, v in given.items()})
+            padded |= self.draws.deal(n, self.capacity)
             carry, buffers = self.compiled[key](n, self.carry, padded)
         rows = {name: np.asarray(kept)[:n] for name, kept in zip(self.names, buffers, strict=True)}
         if any(np.isnan(values.sum()) for name, values in rows.items() if isinstance(name, str)):
@@ -90,7 +93,8 @@ class CompiledLoop(Loop[State]):
         self.state = self.current()
         plain = Loop(self.step, self.current())
         try:
-            wanted = plain({name: values[:n] for name, values in given.items()})
+            with self.draws.rewound():
+                wanted = plain({name: values[:n] for name, values in given.items()})
         except Exception:
             self.state, self.rows = plain.state, plain.rows
             raise
@@ -122,7 +126,8 @@ class CompiledLoop(Loop[State]):
 
         while True:
             try:
-                return jax.jit(block).lower(1, self.carry, padded).compile()
+                given = padded | self.draws.blank(self.capacity)
+                return jax.jit(block).lower(1, self.carry, given).compile()
             except _Changes as changes:
                 self.carry |= {path: np.asarray(known[path]) for path in changes.args[0]}
 
@@ -132,6 +137,10 @@ class CompiledLoop(Loop[State]):
             path: Symbolic(value, carry[path]) if path in carry else stand_in(path, value)
             for path, value in known.items()
         }
+        used: list[str] = []
+        for path, value in known.items():
+            if isinstance(value, np.random.Generator):
+                before[path] = self.draws.stand_in(value, row, used)
         state = replaced(self.state, lambda path, _: before[path], rigid=True)
         try:
             with np.errstate(all="ignore"):
@@ -146,7 +155,7 @@ class CompiledLoop(Loop[State]):
             for path, new in after.items()
             if path not in carry and isinstance(new, NUMBERS) and not _same(new, known[path])
         ]
-        if changed:
+        if changed or set(used) - row.keys():
             raise _Changes(changed)
         self.names = list(result)
         kept = {path: typed(after[path], known[path]) for path in carry}

@@ -91,8 +91,6 @@ class Opaque:
         self._kind = kind
 
     def _refuse(self, *args: Any) -> NoReturn:
-        if issubclass(self._kind, np.random.Generator):
-            raise CompileError("this draws random numbers of its own, which only numpy can do")
         raise CompileError(f"this uses a {self._kind.__name__}: keep numbers in arrays")
 
     __getattr__ = __getitem__ = __setitem__ = __iter__ = __next__ = __bool__ = __len__ = _refuse
