@@ -15,7 +15,7 @@ import numpy as np
 from jax import lax
 
 SHORT = 16
-"""A running sum of at most so many terms is written out, as is a matrix product of twice as many."""
+"""A running sum of so many terms is written out, and a matrix product of twice as many."""
 
 SOLVED_INLINE = 600
 """Linear systems with more coefficients than this, over all runs, go to LAPACK."""
