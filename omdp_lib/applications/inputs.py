@@ -8,6 +8,7 @@ import numpy as np
 
 from omdp_lib.applications.source import Columns, Source
 from omdp_lib.core import labels, validate
+from omdp_lib.core.types import BoolArray
 from omdp_lib.data.series import Series
 from omdp_lib.reading.table import Column
 
@@ -69,22 +70,23 @@ def checked(
     else:
         _require_order(source, wanted)
     values = series.values
-    for bad, rule in [
-        (np.isnan(values), "the model cannot take a gap"),
-        (np.isinf(values), "it must be finite"),
-        (values <= above, f"it must be above {above:g}"),
-        (values < least, f"it must be at least {least:g}"),
-        (values > most, f"it must be at most {most:g}"),
-    ]:
-        if bad.any():
-            t, k = validate.first(bad)
-            raise ValueError(
-                f"{name}: {wanted[k]!r} is {values[t, k]:.12g} {place(series, t)}, but {rule}"
-            )
+    refuse(name, series, np.isnan(values), "the model cannot take a gap")
+    refuse(name, series, np.isinf(values), "it must be finite")
+    refuse(name, series, values <= above, f"it must be above {above:g}")
+    refuse(name, series, values < least, f"it must be at least {least:g}")
+    refuse(name, series, values > most, f"it must be at most {most:g}")
     return series
 
 
-def place(series: Series, row: int) -> str:
+def refuse(name: str, series: Series, bad: BoolArray, rule: str, says: str = "is {:.12g}") -> None:
+    """Raise for the first value that `bad` marks, by column and date. `says` formats the value."""
+    if bad.any():
+        t, k = validate.first(bad)
+        value = says.format(series.values[t, k])
+        raise ValueError(f"{name}: {series.names[k]!r} {value} {place(series, t)}, but {rule}")
+
+
+def place(series: Series, row: int | np.integer) -> str:
     """Name a row by its date, if it has one."""
     if series.dates is None:
         return f"in row {row}"
@@ -140,13 +142,9 @@ def _require_order(source: Source, wanted: Sequence[str]) -> None:
 
 
 def _oldest_first(name: str, series: Series) -> Series:
-    dates = series.dates
-    if dates is None:
-        return series
+    dates = np.asarray(series.dates)
     if np.isnat(dates).any():
         raise ValueError(f"{name}: row {np.argmax(np.isnat(dates))} has no date")
-    if (dates[1:] > dates[:-1]).all():
-        return series
     order = np.argsort(dates, kind="stable")
     dates = dates[order]
     for t in np.flatnonzero(dates[1:] == dates[:-1]):

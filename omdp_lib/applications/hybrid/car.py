@@ -1,7 +1,6 @@
 """When to run the engine of a hybrid car, as an online problem."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ from omdp_lib.applications.inputs import place
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.applications.source import Source
 from omdp_lib.core import memory, validate
-from omdp_lib.core.types import Array
-from omdp_lib.game.adversary import Blocks, Oblivious
+from omdp_lib.core.types import Array, IntArray
+from omdp_lib.game.adversary import Oblivious
 from omdp_lib.game.results import Result
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.game.settings.episodic import Episodic
@@ -157,8 +156,13 @@ class HybridCar:
         return unrolled(self.mdp.P, self.mdp.start, L)
 
     def _adversary(self, rewards: Array, T: int | None) -> Oblivious:
+        """Return the adversary that plays the rounds of the data in a loop."""
         T = len(rewards) if T is None else validate.count("T", T, 1, MAX_ROUNDS)
-        return Oblivious(_Replay(rewards), T, rewards.shape[1:])
+
+        def block(t: IntArray) -> Array:
+            return rewards[t % len(rewards), ..., None]
+
+        return Oblivious(lambda rng, runs: block, T, rewards.shape[1:], shared=True)
 
     def episodic(
         self,
@@ -226,16 +230,6 @@ class HybridCar:
         road = self.demand, self.recovered, self.interval, self.per_step
         rng = np.random.default_rng(seed)
         return drive(self.vehicle, *road, asks.reshape(steps, 2, -1), runs, rng)
-
-
-@dataclass(frozen=True, eq=False)
-class _Replay:
-    """The rounds of the data in a loop."""
-
-    rewards: Array
-
-    def __call__(self, rng: np.random.Generator, runs: int) -> Blocks:
-        return lambda t: self.rewards[t % len(self.rewards), ..., None]
 
 
 def _totals(each: Array, t: Array) -> Array:

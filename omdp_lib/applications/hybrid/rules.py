@@ -15,7 +15,7 @@ class ChargeThreshold(Fixed):
     `HybridCar.threshold` makes it. ``policy[x, a]`` is the rule in the car's states.
     """
 
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "red"
 
     def __init__(

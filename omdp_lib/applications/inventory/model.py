@@ -10,13 +10,12 @@ from omdp_lib.applications.dynamics import constants, unrolled, unrolled_rewards
 from omdp_lib.applications.inventory import rules
 from omdp_lib.applications.inventory.account import InventoryAccount
 from omdp_lib.applications.inventory.comparator import ContinuingShop
-from omdp_lib.applications.inventory.ledger import Ledger
 from omdp_lib.applications.inventory.prices import amount, prices_of
-from omdp_lib.applications.inventory.shop import demand_distribution, one_day
+from omdp_lib.applications.inventory.shop import Day, demand_distribution
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
-from omdp_lib.core.types import Array
+from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Oblivious
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Task
@@ -108,7 +107,7 @@ class Inventory:
         self.prices, self._extremes = prices_of(
             Source(data, columns), invoice, selling_price, max_price
         )
-        self._day = day = one_day(self.demand, validate.number("top_up", top_up, 0, 1))
+        self._day = day = Day(self.demand, validate.number("top_up", top_up, 0, 1))
         self._costs = self.holding * day.left + self.order_fee * day.deliveries
         self._costs += self.goodwill * (mean_demand - day.sold)
         self.mdp = MDP(day.P)
@@ -137,9 +136,8 @@ class Inventory:
                 f"{MAX_LISTED}: pass policies='rules' to compete with the (s, S) rules"
             )
         rivals = (rules.all_policies if everything else rules.all_rules)(self.capacity)
-        rewards = self._adversary(lambda prices: self._cash(prices[:, 0]), 1, T)
-        problem = ContinuingShop(self.mdp, rewards, feedback, transitions, rivals)
-        return stamp(problem, self, rewards.start)
+        rewards, scale = self._adversary(lambda prices: self._cash(prices[:, 0]), 1, T)
+        return stamp(ContinuingShop(self.mdp, rewards, feedback, transitions, rivals), self, scale)
 
     def episodic(
         self,
@@ -155,8 +153,8 @@ class Inventory:
         and is not held overnight.
         """
         mdp = self._layered(layers)
-        rewards = self._adversary(self._season, len(mdp.layers), T)
-        return stamp(Episodic(mdp, rewards, feedback, transitions), self, rewards.start)
+        rewards, scale = self._adversary(self._season, len(mdp.layers), T)
+        return stamp(Episodic(mdp, rewards, feedback, transitions), self, scale)
 
     def experts(self, feedback: str, *, layers: int = 5, T: int | None = None) -> Experts:
         """Return the same seasons as a choice among the base-stock levels, one for each season.
@@ -166,8 +164,8 @@ class Inventory:
         mdp, levels = self._layered(layers), np.arange(self.capacity + 1)
         days = len(mdp.layers)
         visits = mdp.visits(np.tile(np.eye(len(levels)), (mdp.n_states, 1, 1)))
-        rewards = self._adversary(lambda prices: (self._season(prices) * visits).sum(1), days, T)
-        return stamp(Experts(rewards, feedback), self, rewards.start)
+        rewards, scale = self._adversary(lambda p: (self._season(p) * visits).sum(1), days, T)
+        return stamp(Experts(rewards, feedback), self, scale)
 
     def assumptions(self, *, layers: int = 5) -> dict[str, float]:
         """Return ``kappa``, ``mixing_time`` and ``alpha``, and the seasons' ``episodic_alpha``."""
@@ -197,10 +195,10 @@ class Inventory:
 
     def account(self, result: Result) -> InventoryAccount:
         """Return a result in money."""
-        ledger = terms_of(result, self)
+        low, span = terms_of(result, self)
         days = np.prod(result.problem.steps) * result.t[:, None]
-        profit = ledger.low * days + ledger.span * result.reward
-        return InventoryAccount(profit, *regret_in_units(result, ledger.span))
+        profit = low * days + span * result.reward
+        return InventoryAccount(profit, *regret_in_units(result, span))
 
     def _pairs(self, price: ArrayLike, selling_price: ArrayLike | None) -> Array:
         if selling_price is None:
@@ -223,17 +221,25 @@ class Inventory:
     def _layered(self, layers: int) -> LayeredMDP:
         return unrolled(self._day.P, 0, validate.count("layers", layers, 1, MAX_DAYS))
 
-    def _adversary(self, money: Callable[[Array], Array], days: int, T: int | None) -> Oblivious:
+    def _adversary(
+        self, money: Callable[[Array], Array], days: int, T: int | None
+    ) -> tuple[Oblivious, tuple[float, float]]:
+        """Scale ``money(prices[t, day, 2])`` into [0, 1]. A reward r is ``low + span * r``."""
         rows = len(self.prices.values)
         if rows < days:
             raise ValueError(f"layers is {days}, but data has only {rows} rows")
         T = rows // days if T is None else validate.count("T", T, 1, rows // days)
         # Money falls with every purchase price and rises with every selling price, so it is
         # largest and smallest when all the days are at the same limits.
-        extremes = self._extremes[:, None].repeat(days, axis=1)
+        ends = money(self._extremes[:, None].repeat(days, axis=1))
+        margin = 1e-12 * (1 + np.abs(ends).max())  # rounding must not take a reward past 0 or 1
+        low, span = float(ends.min() - margin), float(np.ptp(ends) + 2 * margin)
         prices = self.prices.values[: T * days].reshape(T, days, 2)
-        ledger = Ledger.between(prices, money, extremes)
-        return Oblivious(ledger, T, money(extremes).shape[1:])
+
+        def block(t: IntArray) -> Array:
+            return (money(prices[t])[..., None] - low) / span
+
+        return Oblivious(lambda rng, runs: block, T, ends.shape[1:], shared=True), (low, span)
 
     def _level(self, prices: Array) -> Any:
         margin = prices[..., 1:] + self.goodwill - prices[..., :1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.inputs import checked, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
@@ -49,11 +49,7 @@ def prices_of(
     else:
         limit, both = amount("max_price", max_price), values
         extremes = [[0, limit], [limit, 0]]
-    if (values > limit).any():
-        t, k = validate.first(values > limit)
-        raise ValueError(
-            f"data: {table.names[k]!r} gives a price of {values[t, k]:g} {place(table, t)}, "
-            f"but max_price is {limit:g}: raise max_price"
-        )
+    rule = f"max_price is {limit:g}: raise max_price"
+    refuse("data", replace(table, values=values), values > limit, rule, "gives a price of {:g}")
     prices = replace(table, values=both, names=("Purchase", "Selling"), units=("money",) * 2)
     return prices, np.array(extremes)

@@ -34,7 +34,7 @@ class OrderUpTo(Fixed):
     """An (s, S) rule, laid out for whichever of a shop's problems it is given."""
 
     settings = ("experts", "episodic", "continuing")
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "ink"
 
     def __init__(self, capacity: int, level: int, reorder_at: int) -> None:
@@ -59,7 +59,7 @@ class Tracker(Learner):
 
     batched = True
     settings = ("episodic", "continuing")
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
     color = "green"
 
     def __init__(

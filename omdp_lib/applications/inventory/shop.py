@@ -1,6 +1,5 @@
 """One day in a shop that orders up to a level and loses the sales that it cannot make."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,31 +26,23 @@ def demand_distribution(demand: Any, capacity: int) -> tuple[Array, float]:
     return np.append(below, max(0.0, 1 - below.sum())), mean
 
 
-@dataclass(frozen=True)
 class Day:
-    """The moves ``P[x, a, y]``, and the expected amounts ``[x, a]`` that cost or earn money."""
+    """The moves ``P[x, a, y]``, and the expected amounts ``[x, a]`` that cost or earn money.
 
-    P: Array
-    bought: Array
-    deliveries: Array
-    sold: Array
-    left: Array
+    With probability `top_up` the shelf is filled unasked.
+    """
 
-
-def one_day(demand: Array, top_up: float) -> Day:
-    """Return the day of a shop whose shelf is filled, with probability `top_up`, unasked."""
-    stock = np.arange(len(demand))
-    x = stock[:, None]
-    evening = np.zeros((len(stock), len(stock)))
-    np.add.at(evening, (x, np.maximum(x - stock, 0)), demand)
-    # shelf[x, a, u] is the probability of opening with u units.
-    shelf = (1 - top_up) * np.eye(len(stock))[np.maximum(x, stock)]
-    shelf[..., -1] += top_up
-    bought = stock - x[..., None]
-    return Day(
-        P=shelf @ evening,
-        bought=(shelf * bought).sum(-1),
-        deliveries=(shelf * (bought > 0)).sum(-1),
-        sold=shelf @ (np.minimum(x, stock) @ demand),
-        left=shelf @ (evening @ stock),
-    )
+    def __init__(self, demand: Array, top_up: float) -> None:
+        stock = np.arange(len(demand))
+        x = stock[:, None]
+        evening = np.zeros((len(stock), len(stock)))
+        np.add.at(evening, (x, np.maximum(x - stock, 0)), demand)
+        # shelf[x, a, u] is the probability of opening with u units.
+        shelf = (1 - top_up) * np.eye(len(stock))[np.maximum(x, stock)]
+        shelf[..., -1] += top_up
+        ordered = stock - x[..., None]
+        self.P = shelf @ evening
+        self.bought = (shelf * ordered).sum(-1)
+        self.deliveries = (shelf * (ordered > 0)).sum(-1)
+        self.sold = shelf @ (np.minimum(x, stock) @ demand)
+        self.left = shelf @ (evening @ stock)

@@ -195,7 +195,7 @@ class Portfolio:
             r = (np.concatenate([net_growth(part) for part in parts]) - self._floor) / self.stake
             return r.clip(0, 1)[..., None]  # only rounding can take them outside
 
-        return Oblivious(lambda rng, runs: block, self.T, shape)
+        return Oblivious(lambda rng, runs: block, self.T, shape, shared=True)
 
     def _afford(self, work: float, advice: str) -> None:
         if work > MAX_WORK:
@@ -258,10 +258,8 @@ class Portfolio:
         For two assets the integral is taken by quadrature. For more it is estimated from
         `samples` random mixes, and Cover's bound is not guaranteed for the estimate.
         """
-        samples, seed = (
-            validate.count("samples", samples, 1, 10**6),
-            validate.count("seed", seed, 0),
-        )
+        samples = validate.count("samples", samples, 1, 10**6)
+        seed = validate.count("seed", seed, 0)
         T, d = self.relatives.shape
         funds = strategies.n_nodes(T) if d == 2 else samples
         self._afford(T * funds * (1 + d / 10), "fewer samples")  # matrix products are cheap

@@ -1,13 +1,14 @@
 """Check a market's prices, and match whatever else names its assets to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.inputs import checked, refuse
 from omdp_lib.applications.source import Source
-from omdp_lib.core import labels, validate
+from omdp_lib.core import labels
 from omdp_lib.data.series import Series
 
 SPLIT = 1.4
@@ -21,37 +22,26 @@ def read_prices(data: Any, columns: Sequence[str] | None) -> Series:
     wanted = source.asked or source.headings()
     unsettled = columns is None and source.labelled and not source.credit
     if not wanted or unsettled or (every and any(map(labels.TIME.fullmatch, wanted))):
+        otherwise = "" if every else ', or with columns="all" if all are'
         raise ValueError(
             f"data has the columns {labels.shown(wanted)}: say which are prices, one for each "
-            "asset, with Portfolio(data, columns=[...])"
-            + ', or with columns="all" if all are'
-            * (not every)
+            f"asset, with Portfolio(data, columns=[...]){otherwise}"
         )
     return checked(source, wanted, rows=2, above=0, least=1e-30, most=1e30)
 
 
 def check_moves(prices: Series, limits: tuple[float, float], adjusted: bool) -> None:
     """Refuse a move past the `limits`, or one like a split unless the prices are `adjusted`."""
-    z = prices.values[1:] / prices.values[:-1]
-    size = np.abs(np.log(z))
-    lone = (size > np.log(SPLIT)) & (size > 10 * np.quantile(size, 0.5, axis=0, method="lower"))
-    for bad, cause in [
-        (
-            (z < limits[0] * (1 - 1e-12)) | (z > limits[1] * (1 + 1e-12)),
-            f"but limits is {limits}: widen limits, or adjust the prices for a split or a new unit",
-        ),
-        (
-            lone & (not adjusted),
-            "as at a split: adjust the prices, or if the move is real, call "
-            "Portfolio(..., adjusted=True)",
-        ),
-    ]:
-        if bad.any():
-            t, k = validate.first(bad)
-            raise ValueError(
-                f"data: {prices.names[k]!r} changes by a factor of {z[t, k]:g} "
-                f"{place(prices, t + 1)}, {cause}"
-            )
+    z = prices.values / np.vstack([prices.values[:1], prices.values[:-1]])
+    moves, says = replace(prices, values=z), "changes by a factor of {:g}"
+    beyond = (z < limits[0] * (1 - 1e-12)) | (z > limits[1] * (1 + 1e-12))
+    rule = f"limits is {limits}: widen limits, or adjust the prices for a split or a new unit"
+    refuse("data", moves, beyond, rule, says)
+    if not adjusted:
+        size = np.abs(np.log(z))
+        usual = np.quantile(size[1:], 0.5, axis=0, method="lower")
+        rule = "that may be a split: adjust the prices, or else call Portfolio(..., adjusted=True)"
+        refuse("data", moves, (size > np.log(SPLIT)) & (size > 10 * usual), rule, says)
 
 
 def by_asset(name: str, values: Any, assets: Sequence[str]) -> Any:

@@ -12,7 +12,7 @@ from omdp_lib.game.protocol import Observation, Task
 class LinkState(Learner):
     """Play `first`, and after each `every` packets the best policy for those packets."""
 
-    batched = True
+    batched = deterministic = True
     settings = ("episodic",)
     color = "red"
 

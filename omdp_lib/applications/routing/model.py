@@ -16,7 +16,7 @@ from omdp_lib.applications.routing.tables import as_network, failures, link_dela
 from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.adversary import Blocks, Oblivious
+from omdp_lib.game.adversary import Oblivious
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.results import Result
 from omdp_lib.game.settings.episodic import Episodic
@@ -115,7 +115,8 @@ class Routing:
 
     def episodic(self, feedback: str, transitions: str = "known") -> Episodic:
         """Return the problem, with a packet for each episode."""
-        rewards = Oblivious(self._blocks, self.T, (self.mdp.n_states, self.mdp.n_actions))
+        shape = self.mdp.n_states, self.mdp.n_actions
+        rewards = Oblivious(lambda rng, runs: self._rewards, self.T, shape, shared=True)
         return stamp(Episodic(self.mdp, rewards, feedback, transitions), self)
 
     def assumptions(self) -> dict[str, float]:
@@ -173,8 +174,8 @@ class Routing:
     def _for_all_actions(self, values: Array) -> Array:
         return np.repeat(values[..., None], self.mdp.n_actions, axis=-1)
 
-    def _blocks(self, rng: np.random.Generator, runs: int) -> Blocks:
-        return lambda t: self._for_all_actions(1 - self._charges(t) / self.timeout)[..., None]
+    def _rewards(self, t: IntArray) -> Array:
+        return self._for_all_actions(1 - self._charges(t) / self.timeout)[..., None]
 
     def __repr__(self) -> str:
         return f"<Routing: {self.T:,} packets, routes of at most {self.hops} links>"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.inputs import checked, place, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.units import unit_of
 from omdp_lib.core import labels, validate
@@ -64,12 +64,8 @@ def link_delays(source: Source, unit: str | None, network: Network, timeout: flo
     series = checked(source, names, least=0)
     units = [unit_of(source, name, _SPELLINGS, MILLISECONDS, "Routing", unit) for name in names]
     series = replace(series, values=series.values * [MILLISECONDS[each] for each in units])
-    if (late := series.values > timeout).any():
-        t, k = validate.first(late)
-        raise ValueError(
-            f"data: {series.names[k]!r} is {series.values[t, k]:g} ms {place(series, t)}, "
-            f"but timeout is {timeout:g} ms: raise timeout"
-        )
+    rule = f"timeout is {timeout:g} ms: raise timeout"
+    refuse("data", series, series.values > timeout, rule, "is {:g} ms")
     return series
 
 
@@ -92,19 +88,10 @@ def failures(data: Any, network: Network, delays: Series) -> BoolArray:
     series = checked(source, wanted, booleans=True)
     if len(series.values) != len(down):
         raise ValueError(f"down has {len(series.values)} rows, but data has {len(down)}")
-    dated = series.dates is not None and delays.dates is not None
-    if (
-        dated
-        and (differ := np.asarray(series.dates != delays.dates) | (series.utc != delays.utc)).any()
-    ):
-        (t,) = validate.first(differ)
-        raise ValueError(f"down has a row {place(series, t)} where data has {place(delays, t)}")
-    if (bad := ~np.isin(series.values, (0, 1))).any():
-        t, k = validate.first(bad)
-        raise ValueError(
-            f"down: {series.names[k]!r} is {series.values[t, k]:g} {place(series, t)}, "
-            "but it must be 0 or 1"
-        )
+    if series.dates is not None and delays.dates is not None:
+        for t in np.flatnonzero((series.dates != delays.dates) | (series.utc != delays.utc)):
+            raise ValueError(f"down has a row {place(series, t)} where data has {place(delays, t)}")
+    refuse("down", series, ~np.isin(series.values, (0, 1)), "it must be 0 or 1")
     for name, column in zip(series.names if named else network.nodes, series.values.T, strict=True):
         node = validate.one_of("a column of down", name.strip(), network.nodes)
         down[:, network.nodes.index(node)] |= column == 1

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.inputs import checked, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.units import unit_of
-from omdp_lib.core import validate
 from omdp_lib.data.series import Series
 
 MAX_PERIODS = 1_000_000
@@ -29,13 +28,9 @@ def megawatts(source: Source, given: str | None, capacity: float, minutes: int) 
     if unit != other:
         raise ValueError(f"data: {list(series.names)} are in {unit} and {other}: convert one")
     full = 1.0 if unit == "share" else capacity
-    if (beyond := np.abs(values) > full).any():  # a farm that stands still draws a little power
-        t, k = validate.first(beyond)
-        advice = "raise capacity=" if unit == "MW" else "for megawatts, pass unit='MW'"
-        raise ValueError(
-            f"data: {series.names[k]!r} is {values[t, k]:g} {place(series, t)}, "
-            f"but its size must be at most {full:g}, the farm's capacity: {advice}"
-        )
+    advice = "raise capacity=" if unit == "MW" else "for megawatts, pass unit='MW'"
+    rule = f"its size must be at most {full:g}, the farm's capacity: {advice}"
+    refuse("data", series, np.abs(values) > full, rule)  # an idle farm draws a little power
     if unit == "MW" and len(values) * minutes >= 24 * 60 and 0 < values.max() <= 1 < capacity / 10:
         raise ValueError(
             f"data never exceeds {values.max():g}, but unit is 'MW' and capacity is {capacity:g}: "

@@ -16,7 +16,7 @@ class Commands(Learner):
 
     batched = True
     settings = ("continuing", "episodic")
-    ignores_trajectory = True
+    ignores_trajectory = deterministic = True
 
     def __init__(self, commands: IntArray, name: str, color: str) -> None:
         self.commands, self.name, self.color = commands, name, color
@@ -35,17 +35,8 @@ class Commands(Learner):
         self.t, self.runs = 0, task.runs
 
     def act(self) -> Array:
-        return self._policies(1)[:, :, 0].repeat(self.runs, axis=-1)
+        by_state = self.plan[self.t].repeat(self.sizes)
+        return np.eye(3)[by_state, :, None].repeat(self.runs, axis=-1)
 
     def update(self, observation: Observation) -> None:
         self.t += 1
-
-    def act_block(self, rewards: Array) -> Array:
-        policies = self._policies(rewards.shape[2])
-        self.t += rewards.shape[2]
-        return np.broadcast_to(policies, rewards.shape)
-
-    def _policies(self, rounds: int) -> Array:
-        """Return ``[x, a, t, 1]`` for the coming rounds."""
-        by_state = self.plan[self.t : self.t + rounds].repeat(self.sizes, axis=1)
-        return np.eye(3)[by_state].transpose(1, 2, 0)[..., None]
