@@ -6,6 +6,7 @@ by `argmax`. These move the best action about.
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -23,15 +24,14 @@ def shuffled(rewards: Oblivious) -> Oblivious:
         block = source.start(rng, runs)
         return lambda t: np.take_along_axis(np.asarray(block(t)), order[None], axis=1)
 
-    return _derived(start, rewards, rewards.shape, rewards.stochastic)
+    return _derived(start, rewards, shared=False)
 
 
-def _derived(
-    start: Callable[..., Blocks], source: Oblivious, shape: tuple[int, ...], stochastic: bool
-) -> Oblivious:
+def _derived(start: Callable[..., Blocks], source: Oblivious, **changes: Any) -> Oblivious:
     """Return the adversary that `start` makes of `source`, with its means made in the same way."""
     means = None if source.means is None else partial(start, source.means)
-    return Oblivious(partial(start, source), source.T, shape, stochastic, means=means)
+    kept = {name: getattr(source, name) for name in ("T", "shape", "stochastic", "shared")}
+    return Oblivious(partial(start, source), means=means, **kept | changes)
 
 
 def mirrored(mdp: LayeredMDP, rewards: Oblivious) -> tuple[LayeredMDP, Oblivious]:
@@ -48,7 +48,7 @@ def mirrored(mdp: LayeredMDP, rewards: Oblivious) -> tuple[LayeredMDP, Oblivious
         return turned
 
     P = [P if k % 2 else P[:, ::-1] for k, P in enumerate(mdp.P)]
-    return LayeredMDP(P), _derived(start, rewards, rewards.shape, rewards.stochastic)
+    return LayeredMDP(P), _derived(start, rewards)
 
 
 def hidden_corridor(T: int) -> tuple[LayeredMDP, Oblivious]:
@@ -65,7 +65,7 @@ def hidden_corridor(T: int) -> tuple[LayeredMDP, Oblivious]:
 
         return block
 
-    return mdp, _derived(start, arms, (5, 2), False)
+    return mdp, _derived(start, arms, shape=(5, 2), stochastic=False)
 
 
 def fair_coins(T: int, shape: tuple[int, ...]) -> Oblivious:

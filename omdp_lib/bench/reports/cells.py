@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from omdp_lib.bench.reports import statistics
+from omdp_lib.bench.reports.statistics import Estimate
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.game.storage import archive
 
 KIND = "sweep"
+_HEADER = ("settings", "learners", "problems", "notes")
 
 METRICS = {
     "regret": "Expected regret",
@@ -18,6 +21,8 @@ METRICS = {
 
 SLACKS = {"regret": "slack", "realised_regret": "slack", "pseudo_regret": "pseudo_slack"}
 """For each metric whose comparator may be a bracket, the values that hold its width."""
+
+ABSENT = {"switching_regret": "no switching comparator", "pseudo_regret": "no declared means"}
 
 NOT_OFFERED = {
     "pseudo_regret": "there is a pseudo-regret only if the adversary declares its means",
@@ -60,31 +65,53 @@ class Cell:
     choice: str = ""
     edges: list[str] = field(default_factory=list)
 
-    def bracketed(self, metric: str) -> bool:
-        """Tell whether `metric` is only the high end of a bracket."""
-        return metric in SLACKS and bool(self.values[SLACKS[metric]].max() > 1e-9)
+    @property
+    def failed(self) -> bool:
+        """Whether an error, and no misfit, left the game without numbers."""
+        return not self.values and not self.misfit
 
     @property
-    def seconds_per_round(self) -> float:
+    def seconds_per_round(self) -> float | None:
         """The processor time of the game, over the rounds of all its runs."""
-        return float(self.values["seconds"].mean() / self.T)
+        return float(self.values["seconds"].mean() / self.T) if self.values else None
+
+    def bracketed(self, metric: str) -> bool:
+        """Tell whether `metric` is only the high end of a bracket."""
+        return bool(SLACKS.get(metric) in self.values and self.values[SLACKS[metric]].max() > 1e-9)
+
+    def missing(self, metric: str) -> Estimate | None:
+        """Return an empty estimate that says why the cell lacks this metric, if it does."""
+        if not self.values:
+            return Estimate(note=f"{'left out' if self.misfit else 'failed'}: {self.reason}")
+        return None if metric in self.values else Estimate(note=ABSENT[metric])
+
+    def mean(self, metric: str) -> Estimate:
+        """Return the mean over the runs."""
+        return self.missing(metric) or statistics.mean(self.values[metric])
+
+    def quantile(self, metric: str, q: float) -> Estimate:
+        """Return the `q` quantile over the runs."""
+        return self.missing(metric) or statistics.quantile(self.values[metric], q)
+
+    def difference(self, other: Self, metric: str) -> Estimate:
+        """Return the mean of this cell less `other`, paired run by run."""
+        missing = self.missing(metric) or other.missing(metric)
+        return missing or statistics.mean(self.values[metric] - other.values[metric])
 
 
+@dataclass(eq=False, repr=False)
 class Cells:
     """All the cells of a sweep, to be looked up and saved. `Report` describes the fields."""
 
-    def __init__(
-        self,
-        settings: dict[str, Any],
-        learners: dict[str, dict[str, Any]],
-        problems: dict[str, dict[str, Any]],
-        cells: list[Cell],
-        notes: list[str],
-    ) -> None:
-        self.settings, self.learners, self.problems = settings, learners, problems
-        self.cells, self.notes = cells, notes
+    settings: dict[str, Any]
+    learners: dict[str, dict[str, Any]]
+    problems: dict[str, dict[str, Any]]
+    cells: list[Cell]
+    notes: list[str]
+
+    def __post_init__(self) -> None:
         self._series: dict[tuple[str, str], list[Cell]] = {}
-        for cell in sorted(cells, key=lambda cell: cell.T):
+        for cell in sorted(self.cells, key=lambda cell: cell.T):
             self._series.setdefault((cell.instance, cell.learner), []).append(cell)
 
     @property
@@ -98,8 +125,7 @@ class Cells:
         played = {cell.instance for cell in self.cells if cell.values}
         suites: dict[str, list[str]] = {}
         for name in filter(played.__contains__, self.problems):
-            suite = name.partition("/")[0]
-            suites[suite] = [*suites.get(suite, []), name]
+            suites.setdefault(name.partition("/")[0], []).append(name)
         return suites
 
     @property
@@ -107,7 +133,7 @@ class Cells:
         """A line for each learner that failed on some instance."""
         failed: dict[str, list[Cell]] = {}
         for cell in self.cells:
-            if not cell.values and not cell.misfit:
+            if cell.failed:
                 failed.setdefault(cell.learner, []).append(cell)
         return [
             f"{name} failed in {len(cells)} game(s), first on {cells[0].instance} at "
@@ -145,12 +171,8 @@ class Cells:
     def save(self, path: archive.File, overwrite: bool = False) -> None:
         """Save every run with the settings, seeds and versions, without pickle. See `load`."""
         cells = [vars(cell) | {"values": list(cell.values)} for cell in self.cells]
-        header = {
-            name: getattr(self, name) for name in ("settings", "learners", "problems", "notes")
-        }
-        arrays = {
-            f"{k}.{n}": v for k, cell in enumerate(self.cells) for n, v in cell.values.items()
-        }
+        header = {name: getattr(self, name) for name in _HEADER}
+        arrays = {f"{k}.{n}": v for k, c in enumerate(self.cells) for n, v in c.values.items()}
         archive.write(path, KIND, header | {"cells": cells}, arrays, overwrite)
 
     @classmethod
@@ -159,6 +181,4 @@ class Cells:
             Cell(**cell | {"values": {name: arrays[f"{k}.{name}"] for name in cell["values"]}})
             for k, cell in enumerate(header["cells"])
         ]
-        return cls(
-            header["settings"], header["learners"], header["problems"], cells, header["notes"]
-        )
+        return cls(cells=cells, **{name: header[name] for name in _HEADER})

@@ -8,8 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from omdp_lib.bench.reports import figure, layouts, rows, statistics
-from omdp_lib.bench.reports.cells import METRICS, Cells
+from omdp_lib.bench.reports import figure, layouts, statistics
+from omdp_lib.bench.reports.cells import METRICS
+from omdp_lib.bench.reports.frames import Frames
 from omdp_lib.bench.reports.table import escape
 from omdp_lib.game.storage import archive
 
@@ -18,8 +19,15 @@ if TYPE_CHECKING:
 
 REPORT = "report.npz"
 
+_FIGURE = r"""\begin{figure}[htbp]
+\centering
+\includegraphics[width=\linewidth]{%s.pdf}
+\caption{%s}
+\end{figure}
+"""
 
-def write_folder(report: Cells, folder: archive.File) -> None:
+
+def write_folder(report: Frames, folder: archive.File) -> None:
     """Do what `Report.export` describes. If it fails, it leaves no file behind."""
     path = Path(folder)
     if path.exists() and (path.is_file() or any(path.iterdir())):
@@ -33,28 +41,27 @@ def write_folder(report: Cells, folder: archive.File) -> None:
         undo.pop_all()
 
 
-def _sheets(report: Cells) -> Iterator[tuple[str, bytes]]:
+def _sheets(report: Frames) -> Iterator[tuple[str, bytes]]:
     import pandas
 
     metrics = [m for m in METRICS if any(m in cell.values for cell in report.cells)]
+    runs = report.settings["runs"]
+    supported = [q for q in (0.9, 0.95, 0.99) if runs >= statistics.runs_needed(q)]
     sheets = {
-        "runs": [rows.runs(report)],
-        "summary": [rows.summary(report, metric) for metric in metrics],
-        "paired": [rows.paired(report, name, metric) for name in report.own for metric in metrics],
-        "exponents": [rows.exponents(report, metric) for metric in metrics],
-        "tuning": [rows.tuning(report)],
-        "left_out": [rows.left_out(report)],
+        "runs": [report.frame()],
+        "summary": [report.summary(metric) for metric in metrics],
+        "paired": [report.paired(name, metric) for name in report.own for metric in metrics],
+        "exponents": [report.exponents(metric) for metric in metrics],
+        "quantiles": [report.quantiles(q) for q in supported],
+        "tuning": [report.tuning()],
+        "left_out": [report.left_out()],
     }
-    supported = [
-        q for q in (0.9, 0.95, 0.99) if report.settings["runs"] >= statistics.runs_needed(q)
-    ]
-    sheets["quantiles"] = [rows.quantiles(report, q, "realised_regret") for q in supported]
     for name, parts in sheets.items():
-        if filled := [frame for frame in map(rows.frame, parts) if len(frame)]:
+        if filled := [frame for frame in parts if len(frame)]:
             yield f"{name}.csv", csv(pandas.concat(filled))
 
 
-def _tables(report: Cells) -> Iterator[tuple[str, bytes]]:
+def _tables(report: Frames) -> Iterator[tuple[str, bytes]]:
     for suite, instances in report.suites.items():
         yield f"{suite}.tex", layouts.table(report, suite, "regret", None).latex().encode()
         for k, instance in enumerate(instances, 1):
@@ -63,7 +70,7 @@ def _tables(report: Cells) -> Iterator[tuple[str, bytes]]:
             yield f"{suite}-{k}-{slug}.tex", table.latex().encode()
 
 
-def _figures(report: Cells) -> Iterator[tuple[str, bytes]]:
+def _figures(report: Frames) -> Iterator[tuple[str, bytes]]:
     import matplotlib
 
     for suite in report.suites:
@@ -73,14 +80,7 @@ def _figures(report: Cells) -> Iterator[tuple[str, bytes]]:
             figure.plot(report, suite, chart).savefig(image, format="pdf")
         yield f"{suite}.pdf", image.getvalue()
         yield f"{suite}-caption.txt", chart.caption.encode()
-        lines = [
-            r"\begin{figure}[htbp]",
-            r"\centering",
-            rf"\includegraphics[width=\linewidth]{{{suite}.pdf}}",
-            rf"\caption{{{escape(chart.caption)}}}",
-            r"\end{figure}",
-        ]
-        yield f"{suite}-figure.tex", "\n".join([*lines, ""]).encode()
+        yield f"{suite}-figure.tex", (_FIGURE % (suite, escape(chart.caption))).encode()
 
 
 def csv(frame: "DataFrame") -> bytes:

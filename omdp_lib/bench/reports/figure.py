@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omdp_lib.bench.reports import statistics
 from omdp_lib.bench.reports.cells import METRICS, Cells
 from omdp_lib.bench.reports.layouts import short, title, uncompiled
 from omdp_lib.core import validate
@@ -40,9 +39,7 @@ def chart(report: Cells, name: str | None, metric: str, learners: Iterable[str] 
     else:
         listed = [learners] if isinstance(learners, str) else list(learners)
         shown = [validate.one_of("an entry of learners", n, present) for n in listed]
-    failed = {
-        c.learner for c in report.cells if c.instance in curves and not (c.values or c.misfit)
-    }
+    failed = {c.learner for c in report.cells if c.instance in curves and c.failed}
     if missing := [n for n in report.learners if n in failed and n in (*shown, *report.own)]:
         caption += f" Games in which a learner failed have no point: {', '.join(missing)}."
     colors = {n: report.learners[n]["color"] for n in shown}
@@ -54,11 +51,7 @@ def chart(report: Cells, name: str | None, metric: str, learners: Iterable[str] 
     for instance, lines in curves.items():
         # The user's own come last, and so lie on top.
         drawn = {n: lines[n] for n in sorted(shown, key=report.own.__contains__) if n in lines}
-        upper = any(
-            metric in c.values and c.bracketed(metric)
-            for n in drawn
-            for c in report.series(instance, n)
-        )
+        upper = any(c.bracketed(metric) for n in drawn for c in report.series(instance, n))
         positive = all((low > 0).all() for _, _, low, _ in drawn.values())
         ylabel = METRICS[metric] + " (at most)" * upper
         panel = Panel(short(instance), "Horizon T", ylabel, xlog=True, ylog=positive)
@@ -85,9 +78,7 @@ def _curves(report: Cells, instance: str, metric: str) -> dict[str, Any]:
     for name in report.learners:
         cells = [cell for cell in report.series(instance, name) if metric in cell.values]
         if cells:
-            curves[name] = np.array(
-                [(c.T, *statistics.mean(c.values[metric])[:3]) for c in cells]
-            ).T
+            curves[name] = np.array([(c.T, *c.mean(metric)[:3]) for c in cells]).T
     return curves
 
 

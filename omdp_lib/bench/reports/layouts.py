@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omdp_lib.bench.reports import rows, statistics
+from omdp_lib.bench.reports import frames, statistics
 from omdp_lib.bench.reports.cells import METRICS, NOT_COMPILED, Cell, Cells
 from omdp_lib.bench.reports.statistics import BENT, SKEWED, Estimate
 from omdp_lib.bench.reports.table import Bold, Table
@@ -54,12 +54,11 @@ def table(report: Cells, name: str | None, metric: str, T: int | None) -> Table:
     T = horizons[-1] if T is None else T
     if T not in horizons:
         raise ValueError(f"T is {T!r}, but the horizons played are {horizons}")
-    grid = {n: [report.cell(one, n, T) for one in instances] for n in report.learners}
-    grid = {
-        n: cells
-        for n, cells in grid.items()
-        if any(cell and (n in report.own or not cell.misfit) for cell in cells)
-    }
+    grid = {}
+    for n in report.learners:
+        row = [report.cell(one, n, T) or Cell(n, one, T, misfit=True) for one in instances]
+        if n in report.own or not all(cell.misfit for cell in row):
+            grid[n] = row
     games = list(zip(*grid.values(), strict=True))
     columns = {short(one): _means(games[k], metric, ranked=True) for k, one in enumerate(instances)}
     caption = (
@@ -72,8 +71,7 @@ def table(report: Cells, name: str | None, metric: str, T: int | None) -> Table:
         caption += " Bold need not mean a low mean: widely varying runs are hard to beat."
     if len(instances) == 1:
         (means,) = columns.values()
-        cells = [cell for (cell,) in grid.values() if cell]
-        more, words = _details(report, cells, metric)
+        more, words = _details(report, games[0], metric)
         columns, caption = {METRICS[metric]: means} | more, f"{caption} {words}"
     names = [n + " (tuned)" * report.learners[n]["tuned"] for n in grid]
     if any(report.learners[n]["tuned"] for n in grid):
@@ -90,31 +88,25 @@ def table(report: Cells, name: str | None, metric: str, T: int | None) -> Table:
     return Table(["Learner", *columns], body, caption, len(grid.keys() & set(report.own)))
 
 
-def _bold_behind(cells: Sequence[Cell | None], texts: list[str], metric: str) -> bool:
+def _bold_behind(cells: Sequence[Cell], texts: list[str], metric: str) -> bool:
     """Tell whether a bold mean is higher than one that is not bold."""
     ranked = sorted(
         (cell.values[metric].mean(), not isinstance(text, Bold))
         for cell, text in zip(cells, texts, strict=True)
-        if cell and metric in cell.values
+        if metric in cell.values
     )
     beaten = [flag for _, flag in ranked]
     return beaten != sorted(beaten)
 
 
-def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, list[str]], str]:
+def _details(report: Cells, cells: Sequence[Cell], metric: str) -> tuple[dict[str, list[str]], str]:
     first, horizons = cells[0], [c.T for c in report.series(cells[0].instance, cells[0].learner)]
     columns, words = {}, []
     if len(cells) > 1:
-        differences = [
-            None if cell is first else rows.difference(cell, first, metric) for cell in cells
-        ]
-        columns["Difference"] = ["", *_formatted(differences)[1:]]
+        columns["Difference"] = ["", *_formatted([c.difference(first, metric) for c in cells[1:]])]
         words.append(f"Difference: this row less {first.learner}, paired run by run.")
     if report.settings["runs"] >= statistics.runs_needed(TAIL):
-        tails = [
-            statistics.quantile(c.values["realised_regret"], TAIL) if c.values else None
-            for c in cells
-        ]
+        tails = [cell.quantile("realised_regret", TAIL) for cell in cells]
         columns["90% quantile"] = _capped(_formatted(tails, ends=True), cells, "realised_regret")
         words.append("The quantile is of realised regret, with its 95% interval.")
     if metric != "switching_regret" and any("switching_regret" in cell.values for cell in cells):
@@ -123,51 +115,45 @@ def _details(report: Cells, cells: list[Cell], metric: str) -> tuple[dict[str, l
             f"{_switches(report)}: expected regret against sequences with at most so many."
         )
     if len(horizons) > 1:
-        slopes = [rows.growth(report.series(c.instance, c.learner), metric) for c in cells]
+        slopes = [frames.exponent(report.series(c.instance, c.learner), metric) for c in cells]
         columns["Exponent"] = _formatted(slopes, decimals=2)
         words.append(
             "Exponent: slope of log mean against log T over separate games at "
             f"T = {', '.join(map(str, horizons))}, where the means are clearly positive."
         )
-    micros = [1e6 * cell.seconds_per_round if cell.values else None for cell in cells]
-    columns["µs"] = [NONE if one is None else f"{float(f'{one:.2g}'):g}" for one in micros]
+    seconds = [cell.seconds_per_round for cell in cells]
+    columns["µs"] = [NONE if s is None else f"{float(f'{1e6 * s:.2g}'):g}" for s in seconds]
     compiling = " and JAX's compiling" * (report.settings.get("backend") == "jax")
     words.append(f"µs: processor time per round and run, the engine's{compiling} included.")
     return columns, " ".join(words)
 
 
-def _means(cells: Sequence[Cell | None], metric: str, ranked: bool = False) -> list[str]:
-    full = [cell if cell and metric in cell.values else None for cell in cells]
-    means = [statistics.mean(cell.values[metric]) if cell else None for cell in full]
-    texts = _capped(_formatted(means), cells, metric)
-    samples = {k: cell.values[metric] for k, cell in enumerate(full) if cell}
-    best = dict(zip(samples, statistics.unbeaten(list(samples.values())), strict=True))
-    for k, cell in enumerate(cells):
-        if cell and not cell.values and not cell.misfit:
-            texts[k] = FAILED
-        elif ranked and best.get(k):
+def _means(cells: Sequence[Cell], metric: str, ranked: bool = False) -> list[str]:
+    texts = _capped(_formatted([cell.mean(metric) for cell in cells]), cells, metric)
+    samples = {k: cell.values[metric] for k, cell in enumerate(cells) if metric in cell.values}
+    for k, unbeaten in zip(samples, statistics.unbeaten(list(samples.values())), strict=True):
+        if ranked and unbeaten:
             texts[k] = Bold(texts[k])
-    return texts
+    return [FAILED if cell.failed else text for cell, text in zip(cells, texts, strict=True)]
 
 
-def _capped(texts: list[str], cells: Sequence[Cell | None], metric: str) -> list[str]:
-    upper = [bool(cell and metric in cell.values and cell.bracketed(metric)) for cell in cells]
-    return ["≤ " * capped + text for capped, text in zip(upper, texts, strict=True)]
+def _capped(texts: list[str], cells: Sequence[Cell], metric: str) -> list[str]:
+    return ["≤ " * cell.bracketed(metric) + text for cell, text in zip(cells, texts, strict=True)]
 
 
 def _formatted(
-    column: Sequence[Estimate | None], decimals: int | None = None, ends: bool = False
+    column: list[Estimate], decimals: int | None = None, ends: bool = False
 ) -> list[str]:
     """Write a column with one number of decimals. A half-width is rounded up."""
     if decimals is None:
-        sizes = [abs(one.value) for one in column if one and one.value]
+        sizes = [abs(one.value) for one in column if one.value]
         decimals = max(1, min(6, 1 - math.floor(math.log10(np.median(sizes or [1]) * 2))))
 
     def number(value: float) -> str:
         return f"{value:z.{decimals}f}".replace("-", "−")
 
-    def entry(one: Estimate | None) -> str:
-        if one is None or one.value is None or one.low is None or one.high is None:
+    def entry(one: Estimate) -> str:
+        if one.value is None or one.low is None or one.high is None:
             return NONE
         text = number(one.value)
         if one.high > one.low and ends:

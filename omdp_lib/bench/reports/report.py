@@ -1,10 +1,11 @@
-"""What a sweep returns: the runs, their statistics as DataFrames, and saving and loading."""
+"""What a sweep returns: the runs, with their tables and figures, and how to load them."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from omdp_lib.bench.reports import export, figure, layouts, rows
-from omdp_lib.bench.reports.cells import KIND, Cells
+from omdp_lib.bench.reports import export, figure, layouts
+from omdp_lib.bench.reports.cells import KIND
+from omdp_lib.bench.reports.frames import Frames
 from omdp_lib.bench.reports.table import Table
 from omdp_lib.game.results import Results
 from omdp_lib.game.storage import archive, saving
@@ -12,10 +13,9 @@ from omdp_lib.view.chart import Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-    from pandas import DataFrame
 
 
-class Report(Cells):
+class Report(Frames):
     """The runs of a sweep. Printing it gives a table for each suite.
 
     A `metric` is ``"regret"``, which averages over the engine's draws, ``"realised_regret"``,
@@ -34,37 +34,6 @@ class Report(Cells):
     notes, failures
         What the sweep has to say, and the errors of those that crashed or gave a bad distribution.
     """
-
-    def frame(self) -> "DataFrame":
-        """Return a row for every run, with each metric that is offered."""
-        return rows.frame(rows.runs(self))
-
-    def summary(self, metric: str = "regret") -> "DataFrame":
-        """Return each mean with its interval, and the processor time per round of one run."""
-        return rows.frame(rows.summary(self, metric))
-
-    def paired(self, learner: str | None = None, metric: str = "regret") -> "DataFrame":
-        """Return `learner`'s regret less each other's, run by run. Below 0, `learner` is better.
-
-        By default `learner` is the first of your own.
-        """
-        return rows.frame(rows.paired(self, learner, metric))
-
-    def quantiles(self, q: float = 0.9, metric: str = "realised_regret") -> "DataFrame":
-        """Return the `q` quantile over the runs, or refuse if there are too few to support it."""
-        return rows.frame(rows.quantiles(self, q, metric))
-
-    def exponents(self, metric: str = "regret") -> "DataFrame":
-        """Return the slope of log mean regret against log horizon, with its interval."""
-        return rows.frame(rows.exponents(self, metric))
-
-    def tuning(self) -> "DataFrame":
-        """Return each point that a `Tuned` learner tried, with its regret on the tuning seeds."""
-        return rows.frame(rows.tuning(self))
-
-    def left_out(self) -> "DataFrame":
-        """Return the games that have no numbers, each with the reason."""
-        return rows.frame(rows.left_out(self))
 
     def table(self, name: str | None = None, metric: str = "regret", T: int | None = None) -> Table:
         """Return the table of a suite, or the fuller one of an instance, at the longest horizon.

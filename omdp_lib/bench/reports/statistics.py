@@ -23,9 +23,9 @@ SKEWED, ALIKE, BENT = "skewed runs", "all runs alike", "not a power law"
 class Estimate(NamedTuple):
     """A value and the ends of its interval, which are None if the `note` says why."""
 
-    value: float | None
-    low: float | None
-    high: float | None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
     note: str = ""
 
 
@@ -107,13 +107,13 @@ def exponent(horizons: Sequence[int], samples: Sequence[Array]) -> Estimate:
     0.5
     """
     if len(horizons) < 2:
-        return Estimate(None, None, None, "needs two horizons or more")
+        return Estimate(note="needs two horizons or more")
     means, n = np.array([one.mean() for one in samples]), np.array([len(one) for one in samples])
     errors = np.array([one.std(ddof=1) for one in samples]) / np.sqrt(n)
     unclear = means <= CLEAR * errors + ROUNDING
     if unclear.any():
         T = horizons[int(unclear.argmax())]
-        return Estimate(None, None, None, f"regret is not clearly positive at T = {T}")
+        return Estimate(note=f"regret is not clearly positive at T = {T}")
     x, y, noise = np.log(horizons) - np.log(horizons).mean(), np.log(means), errors / means
     weights = x / (x @ x)
     slope, shares = float(weights @ y), (weights * noise) ** 2

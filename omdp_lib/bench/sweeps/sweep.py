@@ -2,8 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from omdp_lib.bench.reports.cells import Cell
 from omdp_lib.bench.reports.report import Report
 from omdp_lib.bench.suites import HORIZONS, LATEST, SUITES, Instance, Suite
-from omdp_lib.bench.sweeps.entries import Entry, entries, library_baselines
+from omdp_lib.bench.sweeps.entries import Entry, Tuned, entries, library_baselines
 from omdp_lib.bench.sweeps.jobs import Fault, Job, Values, batches
 from omdp_lib.bench.sweeps.seed_check import require_seeded
 from omdp_lib.bench.sweeps.store import Store
@@ -100,27 +100,28 @@ def sweep(
     store = Store(folder, settings["versions"], require_jobs(n_jobs), quiet)
     chosen, notes = choose_suites(own) if suites is None else (_suites(suites), [])
     given = None if horizons is None else _horizons(horizons)
-    games = [
-        _Game(f"{suite.name}/{instance.name}", T, instance.at(T))
+    games = {
+        (f"{suite.name}/{instance.name}", T): instance.at(T)
         for suite in chosen
         for instance in suite.instances
         for T in given or suite.horizons
-    ]
+    }
     kept = 8 * (runs + tuning_runs) * len(games) * len(everyone)
     memory.require(kept, f"keeping {runs:,} runs of every game", "lower runs")
     require_seeded(everyone, chosen, min(given or HORIZONS))
     # After those trials, the modules that a learner's methods import are loaded, and so count.
     described = {entry.name: _describe(entry, entry in own, store) for entry in everyone}
-    problems = {game.instance: _facts(game.problem) for game in games}
-    for game in games:
-        store.register(game.instance, game.problem)
+    problems = {instance: _facts(problem) for (instance, _), problem in games.items()}
+    for (instance, _), problem in games.items():
+        store.register(instance, problem)
     notes += [
         f"{entry.name} has no update() method, so it learns nothing."
         for entry in own
         if type(entry.first).update is Learner.update
     ]
 
-    cells = _play([(e, game) for game in games for e in own], store, settings, "Your learners")
+    pairs = [(entry, Cell(entry.name, *game)) for game in games for entry in own]
+    cells = _play(pairs, games, store, settings, "Your learners")
     if not any(cell.values for cell in cells):
         reasons = dict.fromkeys(
             f"  {cell.learner}: {cell.reason.removeprefix(f'{cell.learner}: ')}" for cell in cells
@@ -128,13 +129,13 @@ def sweep(
         raise ValueError("\n".join(["No learner got through any instance.", *list(reasons)[:3]]))
     played = {cell.instance for cell in cells if cell.values}
     pairs = [
-        (entry, game)
-        for game in games
+        (entry, Cell(entry.name, instance, T))
+        for (instance, T), problem in games.items()
         for entry in rivals
-        if game.instance in played
-        if game.problem.setting in entry.first.settings or not isinstance(baselines, str)
+        if instance in played
+        if problem.setting in entry.first.settings or not isinstance(baselines, str)
     ]
-    cells += _play(pairs, store, settings, "Baselines")
+    cells += _play(pairs, games, store, settings, "Baselines")
 
     present = {cell.learner for cell in cells}
     described = {name: facts for name, facts in described.items() if name in present}
@@ -143,13 +144,6 @@ def sweep(
     if report.failures:
         warnings.warn("\n".join(["Some games failed.", *report.failures]), stacklevel=2)
     return report
-
-
-@dataclass(frozen=True)
-class _Game:
-    instance: str
-    T: int
-    problem: Problem
 
 
 def _players(
@@ -226,60 +220,51 @@ def _facts(problem: Problem) -> dict[str, Any]:
 
 
 def _play(
-    pairs: Sequence[tuple[Entry, _Game]], store: Store, settings: dict[str, Any], title: str
+    pairs: Sequence[tuple[Entry, Cell]],
+    games: dict[tuple[str, int], Problem],
+    store: Store,
+    settings: dict[str, Any],
+    title: str,
 ) -> list[Cell]:
-    """Tune those that ask for it, and then play each entry's choice on the reported seeds."""
+    """Tune those that ask for it, and fill each cell from its choice on the reported seeds."""
 
-    def play(wanted: list[tuple[int, str]], purpose: str, runs: int) -> list[Any]:
-        switches = settings["switches"] if purpose == "report" else None
-        groups = []
-        for k, label in wanted:
-            entry, game = pairs[k]
-            each = batches(settings["seed"], purpose, game.instance, game.T, runs)
-            groups.append(
-                [
-                    Job(entry.candidates[label], game.problem, *b, switches, settings["backend"])
-                    for b in each
-                ]
-            )
-        heading = title if purpose == "report" else f"{title}, tuning"
+    def jobs(learner: Learner, cell: Cell, tuning: bool) -> list[Job]:
+        purpose, runs = ("tuning", "tuning_runs") if tuning else ("report", "runs")
+        each = batches(settings["seed"], purpose, cell.instance, cell.T, settings[runs])
+        setattr(cell, "tuning_seeds" if tuning else "seeds", [seed for seed, _ in each])
+        problem, switches = games[cell.instance, cell.T], None if tuning else settings["switches"]
+        return [Job(learner, problem, *batch, switches, settings["backend"]) for batch in each]
+
+    def play(groups: list[list[Job]], heading: str) -> Iterator[Values | Fault]:
         done = iter(store.play([job for group in groups for job in group], heading))
-        return [
-            ([job.seed for job in jobs], _joined([next(done) for _ in jobs])) for jobs in groups
-        ]
+        return (_joined([next(done) for _ in group]) for group in groups)
 
-    cells = [Cell(entry.name, game.instance, game.T) for entry, game in pairs]
-    tried = [(k, label) for k, (e, _) in enumerate(pairs) if e.grid for label in e.candidates]
-    faults: dict[int, list[Fault]] = {}
-    outcomes = play(tried, "tuning", settings["tuning_runs"])
-    for (k, label), (seeds, values) in zip(tried, outcomes, strict=True):
-        cells[k].tuning_seeds = seeds
-        if isinstance(values, Fault):
-            faults.setdefault(k, []).append(values)
-        cells[k].tried[label] = (
-            None if isinstance(values, Fault) else float(values["regret"].mean())
-        )
+    tuned = [(entry.grid, cell) for entry, cell in pairs if entry.grid]
+    points = [jobs(one, cell, True) for grid, cell in tuned for one in grid.learners.values()]
+    outcomes = play(points, f"{title}, tuning")
+    for grid, cell in tuned:
+        _choose(cell, grid, {label: next(outcomes) for label in grid.learners})
 
-    wanted = []
-    for k, ((entry, _), cell) in enumerate(zip(pairs, cells, strict=True)):
-        scores = {label: score for label, score in cell.tried.items() if score is not None}
-        if k in faults:
-            worst = min(faults[k], key=lambda one: one.misfit)
-            cell.reason, cell.misfit = worst.reason, worst.misfit and not scores
-            if not scores:
-                continue
-        if entry.grid:
-            cell.choice = min(scores, key=scores.__getitem__)
-            cell.edges = entry.grid.edges(cell.choice)
-        wanted.append((k, cell.choice))
-    outcomes = play(wanted, "report", settings["runs"])
-    for (k, _), (seeds, values) in zip(wanted, outcomes, strict=True):
-        cells[k].seeds = seeds
+    ready = [(entry, cell) for entry, cell in pairs if cell.choice in entry.candidates]
+    outcomes = play([jobs(e.candidates[cell.choice], cell, False) for e, cell in ready], title)
+    for (_, cell), values in zip(ready, outcomes, strict=True):
         if isinstance(values, Fault):
-            cells[k].reason, cells[k].misfit = values.reason, values.misfit
+            cell.reason, cell.misfit = values.reason, values.misfit
         else:
-            cells[k].values = values
-    return cells
+            cell.values = values
+    return [cell for _, cell in pairs]
+
+
+def _choose(cell: Cell, grid: Tuned, outcomes: dict[str, Values | Fault]) -> None:
+    """Note how each point did on the tuning seeds, and choose the best that has numbers."""
+    scores = {k: float(v["regret"].mean()) for k, v in outcomes.items() if not isinstance(v, Fault)}
+    cell.tried = {label: scores.get(label) for label in outcomes}
+    if faults := [one for one in outcomes.values() if isinstance(one, Fault)]:
+        worst = min(faults, key=lambda one: one.misfit)
+        cell.reason, cell.misfit = worst.reason, worst.misfit and not scores
+    if scores:
+        cell.choice = min(scores, key=scores.__getitem__)
+        cell.edges = grid.edges(cell.choice)
 
 
 def _joined(parts: list[Any]) -> Values | Fault:
