@@ -42,10 +42,10 @@ def as_series(
     wanted = source.asked or [c.label for c in source.table.columns if not c.is_text]
     if not wanted or width not in (None, len(wanted)):
         raise ValueError(f"{name} has the columns {wanted}, but the model needs {width or 'some'}")
-    return checked(source, wanted, rows=rows, above=above, least=least, most=most)
+    return read_columns(source, wanted, rows=rows, above=above, least=least, most=most)
 
 
-def checked(
+def read_columns(
     source: Source,
     wanted: Sequence[str],
     *,
@@ -83,10 +83,10 @@ def refuse(name: str, series: Series, bad: BoolArray, rule: str, says: str = "is
     if bad.any():
         t, k = validate.first(bad)
         value = says.format(series.values[t, k])
-        raise ValueError(f"{name}: {series.names[k]!r} {value} {place(series, t)}, but {rule}")
+        raise ValueError(f"{name}: {series.names[k]!r} {value} {row_name(series, t)}, but {rule}")
 
 
-def place(series: Series, row: int | np.integer) -> str:
+def row_name(series: Series, row: int | np.integer) -> str:
     """Name a row by its date, if it has one."""
     if series.dates is None:
         return f"in row {row}"
@@ -149,7 +149,7 @@ def _oldest_first(name: str, series: Series) -> Series:
     dates = dates[order]
     for t in np.flatnonzero(dates[1:] == dates[:-1]):
         raise ValueError(
-            f"{name}: rows {order[t]} and {order[t + 1]} are both {place(series, order[t])}, "
+            f"{name}: rows {order[t]} and {order[t + 1]} are both {row_name(series, order[t])}, "
             "but the model needs one row for each date"
         )
     return replace(series, values=series.values[order], dates=dates)

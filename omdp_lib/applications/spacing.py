@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from omdp_lib.applications.inputs import clocks, place
+from omdp_lib.applications.inputs import clocks, row_name
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.units import stated_units
 from omdp_lib.core.types import Array
@@ -66,7 +66,7 @@ def _require(
         zone = series.dates is not None and not series.utc and unit == "minutes"
         advice = ". If the clocks changed, give om.read_series their timezone=" if zone else ""
         raise ValueError(
-            f"data: {by}the reading {place(series, t + 1)} comes {steps[t]:g} {unit} after the "
+            f"data: {by}the reading {row_name(series, t + 1)} comes {steps[t]:g} {unit} after the "
             f"last, but {keyword} is {spacing:g}: pass {keyword}=, "
             f"or resample the rows evenly{advice}"
         )

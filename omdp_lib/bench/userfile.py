@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from omdp_lib.bench.sweeps.entries import Grid, Tuned, made
+from omdp_lib.bench.sweeps.entries import Grid, Tuned, make_learner
 from omdp_lib.game.cumulative import CumulativeLearner
 from omdp_lib.game.learner import Learner
 
@@ -80,7 +80,8 @@ def find_learners(
             continue
         if fixed:
             name += f"({', '.join(f'{key}={value}' for key, value in fixed.items())})"
-        learners[name] = Tuned(make, **tune) if tune else Grid(make, **grid) if grid else made(make)
+        several = Tuned if tune else Grid
+        learners[name] = several(make, **grid, **tune) if grid or tune else make_learner(make)
     if unused:
         raise ValueError(f"none of {', '.join(calls)} takes the argument {min(unused)!r}")
     if not learners:

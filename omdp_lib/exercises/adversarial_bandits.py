@@ -23,7 +23,7 @@ _SLIPS = {
 }
 
 
-def _multiplied(
+def _exp3(
     actions: IntArray, earned: Array, A: int, eta: float, gamma: float, slip: str = ""
 ) -> Array:
     """Return the laws, by multiplying weights. `slip` names a mistake to make on the way."""
@@ -70,5 +70,5 @@ def replayed(estimate: Estimate, laws: Laws) -> None:
     rng = np.random.default_rng(1)
     for T, A, eta, gamma in [(8, 2, 0.2, 0.5), (40, 4, 0.05, 0.3)]:
         game = rng.integers(A, size=T), rng.random(T), A, eta, gamma
-        mistakes = {text: _multiplied(*game, slip) for slip, text in _SLIPS.items()}
-        expect(laws(*game), _multiplied(*game), f"With A = {A}, the table of laws", mistakes)
+        mistakes = {text: _exp3(*game, slip) for slip, text in _SLIPS.items()}
+        expect(laws(*game), _exp3(*game), f"With A = {A}, the table of laws", mistakes)

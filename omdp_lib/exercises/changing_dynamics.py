@@ -13,7 +13,7 @@ Chances = Callable[[Array, Array, Array, float], Array]
 policy_moves = Exercise("The moves of the policy dartboard")
 
 
-def _backwards(P: Array, r: Array, policies: Array) -> Array:
+def _expected_rewards(P: Array, r: Array, policies: Array) -> Array:
     """Return each policy's mean of `r` after the transitions `P`, by induction from the end."""
     v = (policies * r).sum(2)
     for P_t in P[::-1]:
@@ -31,7 +31,7 @@ def _moves(r_bar: Array, eta: float, keep: Array | None = None, stale: bool = Fa
 
 def _compare(answer: Chances, P: Array, rewards: Array, policies: Array, eta: float) -> None:
     def scores(before: Callable[[int], Array]) -> Array:
-        return np.array([_backwards(before(t), r, policies) for t, r in enumerate(rewards)])
+        return np.array([_expected_rewards(before(t), r, policies) for t, r in enumerate(rewards)])
 
     r_bar, got = scores(lambda t: P[:t]), answer(P, rewards, policies, eta)
     right = _moves(r_bar, eta)

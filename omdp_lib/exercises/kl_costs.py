@@ -14,7 +14,7 @@ Solver = Callable[[Array, Array, BoolArray], tuple[Array, Array]]
 steer = Exercise("Optimal control by one linear solve", without={"om.large_scale.kl": kl})
 
 
-def _iterated(passive: Array, cost: Array, goal: BoolArray, on_arrival: bool = False) -> Array:
+def _cost_to_go(passive: Array, cost: Array, goal: BoolArray, on_arrival: bool = False) -> Array:
     """Return the cost-to-go by value iteration. `on_arrival` charges the next state's cost."""
     now, later = (0 * cost, cost) if on_arrival else (cost, 0 * cost)
     J = np.zeros(len(cost))
@@ -30,12 +30,12 @@ def _rows(weights: Array) -> Array:
 def _compare(answer: Solver, passive: Array, cost: Array, goal: BoolArray) -> None:
     got = answer(passive, cost, goal)
     require(isinstance(got, tuple | list) and len(got) == 2, "Return the pair (J, P).")
-    J = _iterated(passive, cost, goal)
+    J = _cost_to_go(passive, cost, goal)
     mistakes = {
         "That is the desirability z. The cost-to-go is −ln z.": np.exp(-J),
         "Check the sign: J is −ln z.": -J,
         "A step costs what the state that it leaves costs: scale the rows, not the columns.": (
-            _iterated(passive, cost, goal, on_arrival=True)
+            _cost_to_go(passive, cost, goal, on_arrival=True)
         ),
     }
     expect(got[0], J, "J", mistakes)

@@ -15,7 +15,7 @@ Laws = Callable[[Array, float], Array]
 hedge_laws = Exercise("Hedge without a loop", without={"om.softmax": softmax})
 
 
-def _multiplied(rewards: Array, eta: float) -> Array:
+def _hedge(rewards: Array, eta: float) -> Array:
     """Return the laws of rounds 1 to T + 1, by multiplying the last law and normalising it."""
     laws = [np.full(rewards.shape[1], 1 / rewards.shape[1])]
     for r in rewards:
@@ -25,15 +25,15 @@ def _multiplied(rewards: Array, eta: float) -> Array:
 
 
 def _compare(answer: Laws, rewards: Array, eta: float, what: str) -> None:
-    laws = _multiplied(rewards, eta)
+    laws = _hedge(rewards, eta)
     latest = np.exp(eta * np.vstack([0 * rewards[:1], rewards[:-1]]))
     mistakes = {
         "Your learner sees the future: a round's law may use only the rounds before it.": laws[1:],
         "There is a law too many: leave out the one after the last round.": laws,
         "Check the sign: these are rewards, so a larger total earns a larger weight.": (
-            _multiplied(rewards, -eta)[:-1]
+            _hedge(rewards, -eta)[:-1]
         ),
-        "The rate eta is missing from the exponent.": _multiplied(rewards, 1)[:-1],
+        "The rate eta is missing from the exponent.": _hedge(rewards, 1)[:-1],
         "You use only the latest reward, where Hedge uses the total.": (
             latest / latest.sum(1, keepdims=True)
         ),
@@ -72,7 +72,7 @@ def long_game(answer: Laws) -> None:
         "Some probabilities are not numbers, since exp overflows beyond 709 and is 0 below −745. "
         "Subtract from the totals of each round the largest total of that round.",
     )
-    expect(laws, _multiplied(rewards, 1.0)[:-1], "The table of laws")
+    expect(laws, _hedge(rewards, 1.0)[:-1], "The table of laws")
 
 
 @hedge_laws.check

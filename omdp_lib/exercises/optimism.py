@@ -19,21 +19,21 @@ extended_iteration = Exercise(
 )
 
 
-def _hopes(P_hat: Array, radius: Array, u: Array) -> Array:
+def _best_means(P_hat: Array, radius: Array, u: Array) -> Array:
     """Return the largest mean of u in each ball, from the dual of its linear program."""
     raised = P_hat @ np.maximum(u[:, None], u)
     return (raised + radius[..., None] / 2 * (u.max() - u)).min(axis=-1)
 
 
 def _compare(backup: Backup, r: Array, P_hat: Array, radius: Array, u: Array, what: str) -> None:
-    q = r + _hopes(P_hat, radius, u)
+    q = r + _best_means(P_hat, radius, u)
     overdrawn = r + P_hat @ u + radius / 2 * np.ptp(u)
     mistakes = {
         "Moving a mass m changes two entries, and costs 2m of the radius: move only half of it.": (
-            (r + _hopes(P_hat, 2 * radius, u)).max(1)
+            (r + _best_means(P_hat, 2 * radius, u)).max(1)
         ),
         "That is the most pessimistic law: move the mass to the successor with the largest u.": (
-            (r - _hopes(P_hat, radius, -u)).max(1)
+            (r - _best_means(P_hat, radius, -u)).max(1)
         ),
         "A successor cannot give more than it has. Once it is empty, go on to the next worst.": (
             overdrawn.max(1)
@@ -49,7 +49,7 @@ def _settles(settle: Settle, r: Array, P_hat: Array, radius: Array, theta: float
     calls = count()
 
     def rises(u: Array) -> Array:
-        return (r + _hopes(P_hat, radius, u)).max(1) - u
+        return (r + _best_means(P_hat, radius, u)).max(1) - u
 
     def B(u: Array) -> Array:
         require(

@@ -18,7 +18,7 @@ mdpe_policies = Exercise(
 )
 
 
-def _summed(P: Array, policy: Array, r: Array, steps: int = 80) -> Array:
+def _action_values(P: Array, policy: Array, r: Array, steps: int = 80) -> Array:
     """Return action values, up to a constant, by adding up the rewards of `steps` more steps."""
     q = r
     for _ in range(steps):
@@ -26,7 +26,7 @@ def _summed(P: Array, policy: Array, r: Array, steps: int = 80) -> Array:
     return q
 
 
-def _played(values: Values, rewards: Array, eta: float, keep: float = 1) -> Array:
+def _mdp_e(values: Values, rewards: Array, eta: float, keep: float = 1) -> Array:
     """Return the policies of steps 1 to T + 1, if Hedge is fed ``values(policy, r)``."""
     Q = np.zeros(rewards.shape[1:])
     policies = [softmax(Q, axis=1)]
@@ -45,16 +45,16 @@ def _compare(answer: Policies, P: Array, rewards: Array, eta: float, what: str) 
         )
 
     def q(policy: Array, r: Array) -> Array:
-        return _summed(P, policy, r)
+        return _action_values(P, policy, r)
 
-    right = _played(q, rewards, eta)
+    right = _mdp_e(q, rewards, eta)
     uniform = right[0]
     variants: dict[str, Values] = {
         "That is the myopic learner: feed Hedge the action values, not the rewards.": (
             lambda policy, r: r
         ),
         "You look only one step ahead. The bias h adds up all the later steps.": (
-            lambda policy, r: _summed(P, policy, r, steps=1)
+            lambda policy, r: _action_values(P, policy, r, steps=1)
         ),
         "You evaluate the first policy in every step. Evaluate the one in force.": (
             lambda policy, r: q(uniform, r)
@@ -67,9 +67,9 @@ def _compare(answer: Policies, P: Array, rewards: Array, eta: float, what: str) 
     mistakes = {
         "Your learner sees the future: a policy may use only the rewards before it.": right[1:],
         "There is a policy too many: leave out the one after the last step.": right,
-        **{text: _played(values, rewards, eta)[:-1] for text, values in variants.items()},
+        **{text: _mdp_e(values, rewards, eta)[:-1] for text, values in variants.items()},
         "You use only the latest action values, where Hedge uses their sum.": (
-            _played(q, rewards, eta, keep=0)[:-1]
+            _mdp_e(q, rewards, eta, keep=0)[:-1]
         ),
     }
     expect(got, right[:-1], what, mistakes)

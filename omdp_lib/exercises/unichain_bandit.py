@@ -13,7 +13,7 @@ Laws = Callable[[Array, Array, IntArray, IntArray, int], Array]
 delayed_laws = Exercise("The denominators of MDP-Exp3")
 
 
-def _listed(P: Array, first: Array, policies: Array) -> Array:
+def _pushed(P: Array, first: Array, policies: Array) -> Array:
     """Return the law of the state after playing `policies` from the law `first`, path by path."""
     law = np.zeros(len(P))
     for path in itertools.product(range(len(P)), repeat=len(policies) + 1):
@@ -24,7 +24,7 @@ def _listed(P: Array, first: Array, policies: Array) -> Array:
 
 def _compare(answer: Laws, P: Array, policies: Array, x: IntArray, a: IntArray, N: int) -> None:
     def laws(window: Callable[[int], Array], first: Array) -> Array:
-        return np.array([_listed(P, first[s], window(s)) for s in range(len(x) - N)])
+        return np.array([_pushed(P, first[s], window(s)) for s in range(len(x) - N)])
 
     def between(s: int) -> Array:
         return policies[s + 1 : s + N]

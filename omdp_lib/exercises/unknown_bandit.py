@@ -17,7 +17,7 @@ walk_estimates = Exercise(
 )
 
 
-def _chances(policy: Array, low: Array, high: Array, states: IntArray) -> list[Array]:
+def _visit_probabilities(policy: Array, low: Array, high: Array, states: IntArray) -> list[Array]:
     """Return the chances of each of the `states` in all models that could be extreme.
 
     Such a model serves one ranking of the successors in each layer. We go forwards through them.
@@ -40,7 +40,7 @@ def _compare(
     states, actions = walk
     L = len(states)
     losses, taken = np.linspace(0.5, 1, L), policy[np.arange(L), states, actions]
-    chances = _chances(policy, low, high, states)
+    chances = _visit_probabilities(policy, low, high, states)
     upper, lower = (np.array([extreme(each) for each in chances]) for extreme in (np.max, np.min))
     law, overfull = np.eye(policy.shape[1])[0], [1.0]
     for k, state in enumerate(states[1:]):

@@ -84,7 +84,7 @@ class KroneckerMDP:
             gains = residual + h[0, 0]
             if np.ptp(gains) <= tolerance:
                 return h, gains
-        raise _stuck(gains, tolerance)
+        raise _not_converged(gains, tolerance)
 
     def optimise(self, policy: Array, tolerance: float) -> Bracket:
         """Bracket the least average cost, improving on ``policy[a, i, j]``."""
@@ -97,7 +97,7 @@ class KroneckerMDP:
             if np.ptp(gains) <= tolerance:
                 return Bracket(float(gains.min()), float(gains.max()))
             policy = np.equal.outer(np.arange(len(ahead)), ahead.argmin(0))
-        raise _stuck(gains, tolerance)
+        raise _not_converged(gains, tolerance)
 
     def stationary(self, policy: Array, tolerance: float = 1e-6) -> Array:
         """Return the stationary distribution ``[i, j]``, within `tolerance` in total variation.
@@ -128,7 +128,7 @@ class KroneckerMDP:
         target.flat[mu.argmax()] = 1
         h, gains = self._poisson(policy, target, mu.max() / 2)
         if gains.min() <= 0:
-            raise _stuck(gains, mu.max() / 2)
+            raise _not_converged(gains, mu.max() / 2)
         return float(np.ptp(h) / gains.min())  # Until then, h rises by `gains` a step.
 
     def _system(self, policy: Array, transpose: bool = False) -> tuple[Map, Map]:
@@ -210,7 +210,7 @@ def _correction(apply: Map, guess: Map, residual: Array, shrink: float) -> Array
     return guess(found.reshape(residual.shape))
 
 
-def _stuck(gains: Array, tolerance: float) -> ConvergenceError:
+def _not_converged(gains: Array, tolerance: float) -> ConvergenceError:
     return ConvergenceError(
         f"the average cost lies between {gains.min():.6g} and {gains.max():.6g}, and that bracket "
         f"would not close to the tolerance {tolerance:g}: the cost may depend on the first state, "

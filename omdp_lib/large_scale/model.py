@@ -48,8 +48,5 @@ class Listed:
 
     def _moves(self, chance: Array) -> tuple[IntArray, IntArray, Array]:
         flat = chance.reshape(len(chance), -1)
-        return (
-            np.broadcast_to(self._state, flat.shape),
-            np.broadcast_to(self._action, flat.shape),
-            flat,
-        )
+        state, action = np.broadcast_arrays(self._state, self._action, flat)[:2]
+        return state, action, flat

@@ -9,10 +9,19 @@ import numpy as np
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.large_scale.features import Features, table_features
-from omdp_lib.large_scale.hats import hats
 from omdp_lib.large_scale.queues import Policy, QueueNetwork
 
 MOST_FEATURES = 100_000
+
+
+def hats(knots: Sequence[int]) -> Array:
+    """Return ``[x, j]``, for x from 0 to the last knot: 1 at knot j, 0 at the others, and linear.
+
+    >>> hats([0, 2]).tolist()
+    [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]
+    """
+    lengths = np.arange(knots[-1] + 1)
+    return np.stack([np.interp(lengths, knots, unit) for unit in np.eye(len(knots))], 1)
 
 
 def hat_features(

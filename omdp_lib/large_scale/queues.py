@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -198,13 +198,12 @@ class QueueNetwork:
             depends on the first state. With fewer the network starts empty.
         """
         tolerance = validate.positive("tolerance", tolerance)
-        self._require_listable()
         if self.n_states <= DENSE:
-            # A subclass may have other costs or moves, so it cannot share the remembered answers.
-            if type(self) is QueueNetwork and (policy is None or isinstance(policy, str)):
-                cost = _yardstick(self.buffers, self.rule, policy)
+            jobs = np.repeat(self.cost(self.states())[:, None], 4, 1)
+            if policy is None:
+                cost = -self.mdp.solve(-jobs).gain
             else:
-                cost = self._dense_cost(policy)
+                cost = float((self.occupancy(policy) * jobs).sum())
             return Bracket(cost, cost)
         if policy is None:
             return self.solver().optimise(self.on_grid("LONGER"), tolerance)
@@ -243,21 +242,9 @@ class QueueNetwork:
         table = np.ascontiguousarray(self.table(policy).T)
         return table.reshape(4, self.shape[0] * self.shape[1], -1)
 
-    def _dense_cost(self, policy: Policy | None) -> float:
-        jobs = np.repeat(self.cost(self.states())[:, None], 4, 1)
-        if policy is None:
-            return -self.mdp.solve(-jobs).gain
-        return float((self.occupancy(policy) * jobs).sum())
-
     def _require_listable(self) -> None:
         if self.n_states > MOST_STATES:
             raise ValueError(
                 f"buffers is {self.buffers}, which makes {self.n_states:,} states, but exact work "
                 f"lists them all and takes at most {MOST_STATES:,}"
             )
-
-
-@lru_cache
-def _yardstick(buffers: tuple[int, ...], rule: str, heuristic: str | None) -> float:
-    """Return a small network's optimal cost, or a heuristic's. A lab asks again at every move."""
-    return QueueNetwork(buffers, rule)._dense_cost(heuristic)

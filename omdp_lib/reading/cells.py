@@ -1,7 +1,10 @@
 """What a single cell looks like: a gap, a number, a date, a time of day or a label."""
 
+import datetime
+import numbers
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
 
@@ -108,6 +111,13 @@ def kind(cell: Any) -> str:
 def has_data(row: Row) -> bool:
     """Say whether a row holds a number or a date."""
     return any(kind(cell) in ("number", "date") for cell in row)
+
+
+def as_cell(value: Any) -> str | float:
+    """Return a value of a workbook or a DataFrame as a cell. Times and booleans become text."""
+    if isinstance(value, float | numbers.Real | Decimal) and not isinstance(value, bool):
+        return float(value)
+    return value.isoformat() if isinstance(value, datetime.date) else str(value).strip()
 
 
 def as_text(cell: Any) -> str:

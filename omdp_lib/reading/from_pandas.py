@@ -1,14 +1,12 @@
 """A pandas DataFrame or Series as a `Table`."""
 
-import datetime
-import numbers
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from omdp_lib.reading.cells import as_cell
 from omdp_lib.reading.options import Options
 from omdp_lib.reading.table import Column, Table
 from omdp_lib.reading.timeline import find_times
@@ -47,12 +45,4 @@ def _cells(values: Any) -> Any:
         return values.to_numpy(dtype=bool)
     if values.dtype.kind in "iuf":
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.array(list(map(_cell, values)), dtype=object)
-
-
-def _cell(value: Any) -> str | float:
-    if pd.isna(value) is True:
-        return ""
-    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
-        return float(value)
-    return value.isoformat() if isinstance(value, datetime.date) else str(value).strip()
+    return np.array(["" if pd.isna(one) is True else as_cell(one) for one in values], dtype=object)

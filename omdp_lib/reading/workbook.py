@@ -1,15 +1,13 @@
 """Read one sheet of a workbook: xlsx, xls, xlsb or ods."""
 
-import datetime
 import io
 import re
 import zipfile
 import zlib
-from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from omdp_lib.reading.cells import SAMPLE, Row, kind
+from omdp_lib.reading.cells import SAMPLE, Row, as_cell, kind
 
 MAX_UNPACKED_BYTES = 400_000_000
 MAX_CELLS = 20_000_000
@@ -49,18 +47,12 @@ def _inspect(data: bytes) -> list[tuple[bytes, bytes]]:
         return found
 
 
-def _cell(value: Any) -> str | float:
-    if type(value) in (float, int):
-        return float(value)
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return value.value if isinstance(value, CellError) else str(value).strip()
-
-
 def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[Row]:
     page = book.get_sheet_by_name(sheet, load_merged_cells=False)
     cells = page.to_python(False, most, preserve_errors=True)
-    return [tuple(map(_cell, row)) for row in cells]
+    return [
+        tuple(as_cell(c.value if isinstance(c, CellError) else c) for c in row) for row in cells
+    ]
 
 
 def _choose(book: CalamineWorkbook, sheet: str | None) -> str:

@@ -51,3 +51,25 @@ def test_feedback_is_always_stated_and_transitions_are_known(Model, setting):
     with pytest.raises(TypeError, match="feedback"):
         make()
     assert (make("bandit").feedback, make("bandit").transitions) == ("bandit", "known")
+
+
+RULES = [
+    (apps.Inventory, "continuing", lambda model: model.base_stock(3, reorder_at=1)),
+    (apps.Inventory, "episodic", lambda model: model.tracker()),
+    (apps.HybridCar, "episodic", lambda model: model.threshold()),
+    (apps.WindStorage, "continuing", lambda model: model.greedy()),
+    (apps.WindStorage, "episodic", lambda model: model.greedy()),
+    (apps.Routing, "episodic", lambda model: model.link_state(every=2)),
+    (apps.Portfolio, "experts", lambda model: om.Uniform()),
+]
+
+
+@pytest.mark.parametrize(("Model", "setting", "rule"), RULES)
+def test_a_rule_played_once_for_all_runs_does_what_it_would_in_each(Model, setting, rule):
+    model = Model(DATA[Model])
+    problem = getattr(model, setting)("full")
+    once = om.run(rule(model), problem, runs=3, record=["action"])
+    each = om.run(rule(model), problem, runs=3, record=["action", "snapshot"])
+    assert problem.adversary.shared and once.learner.deterministic
+    assert np.array_equal(once.history["action"], each.history["action"])
+    assert once.regret == pytest.approx(each.regret)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import omdp_lib as om
+from omdp_lib.bench.adversaries import mirrored, shuffled
 from omdp_lib.bench.sweeps import switching_comparator
 from omdp_lib.bench.sweeps.entries import library_baselines
 
@@ -60,6 +61,14 @@ def content(problem):
 def digest(suite):
     games = [(one.name, content(one.at(T))) for one in suite.instances for T in (60, 230)]
     return hashlib.sha256(repr([suite.horizons, games]).encode()).hexdigest()[:16]
+
+
+def test_mirrored_rewards_stay_shared_among_runs_and_shuffled_ones_do_not():
+    source = om.instances.constant(5, [0.2, 0.9])
+    regret = om.run(om.Fixed([1, 0]), om.Experts(shuffled(source)), runs=20).final_regret
+    assert source.shared and set(regret.round(9)) == {0, 3.5}
+    _, rewards = mirrored(om.instances.fork(), om.instances.constant(5, np.eye(5, 2)))
+    assert rewards.shared and np.array_equal(rewards.means.sample(), rewards.sample())
 
 
 def test_every_version_has_the_content_that_it_was_released_with():

@@ -75,7 +75,7 @@ def test_a_small_residual_is_not_taken_for_a_stationary_distribution():
         solver.stationary(np.ones((1, 2, 2)))
 
 
-def test_remembered_costs_belong_to_their_own_network():
+def test_exact_costs_follow_a_subclass_and_any_spelling_of_a_policy():
     class Dearer(QueueNetwork):
         def cost(self, x):
             return 2 * super().cost(x)

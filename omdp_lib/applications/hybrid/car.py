@@ -12,7 +12,7 @@ from omdp_lib.applications.hybrid.logs import read_log
 from omdp_lib.applications.hybrid.road_test import RoadTest, drive
 from omdp_lib.applications.hybrid.rules import ChargeThreshold
 from omdp_lib.applications.hybrid.vehicle import Vehicle
-from omdp_lib.applications.inputs import place
+from omdp_lib.applications.inputs import row_name
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.applications.source import Source
 from omdp_lib.core import memory, validate
@@ -129,7 +129,7 @@ class HybridCar:
         if (beyond := by_state.max(1) > most).any():
             k = int(beyond.argmax())
             raise ValueError(
-                f"data: by {log.names[0]!r}, the step that begins {place(log, int(begins[k]))} can "
+                f"data: by {log.names[0]!r}, the step that begins {row_name(log, begins[k])} can "
                 f"waste {by_state[k].max() * 3600 / step:.2f} litres an hour, but overhead_limit "
                 f"is {limit:g}: raise it (this log needs {by_state.max() * 3600 / step + 0.01:.2f})"
             )

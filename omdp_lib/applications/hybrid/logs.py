@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place
+from omdp_lib.applications.inputs import read_columns, row_name
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.spacing import require_spacing
 from omdp_lib.applications.units import stated_units, unit_of
@@ -37,16 +37,16 @@ def read_log(
     names = source.roles("HybridCar", ("speed", "grade"), 1)
     for name in filter(labels.TIME.fullmatch, names):
         raise ValueError(f"data: {name!r} is a time: name the other columns with columns=")
-    log = checked(source, names, rows=2)
+    log = read_columns(source, names, rows=2)
     validate.count("the number of rows of data", len(log.values), 2, MAX_ROWS)
     require_spacing(source, log, "interval", interval, "s", given)
     unit = SPEED_UNITS[unit_of(source, names[0], _SPELLINGS, SPEED_UNITS, "HybridCar", speed_unit)]
-    speed = unit * checked(source, names[:1], least=0, most=MAX_SPEED / unit).values[:, 0]
+    speed = unit * read_columns(source, names[:1], least=0, most=MAX_SPEED / unit).values[:, 0]
     if (sudden := np.abs(np.diff(speed)) > MAX_ACCELERATION * interval).any():
         row = int(sudden.argmax())
         raise ValueError(
             f"data: {names[0]!r} jumps from {log.values[row, 0]:g} to {log.values[row + 1, 0]:g} "
-            f"{place(log, row + 1)}, which no car can do: check it, unit and interval"
+            f"{row_name(log, row + 1)}, which no car can do: check it, unit and interval"
         )
     if grade_unit is not None:
         validate.one_of("grade_unit", grade_unit, ("%", "ratio"))
@@ -57,7 +57,7 @@ def read_log(
 
 def _grade(source: Source, name: str, unit: str | None) -> Array:
     """Return rise over run. A cell that says 5% is read as 0.05, so small values are in doubt."""
-    steepest = np.abs(checked(source, [name]).values).max()
+    steepest = np.abs(read_columns(source, [name]).values).max()
     if stated_units(source.column(name), {"degrees": "°|deg(rees)?"}):
         raise ValueError(f"data: {name!r} is in degrees: convert it to per cent")
     if unit is None and not source.credit and 0 < steepest <= MAX_GRADE / 100:
@@ -69,4 +69,4 @@ def _grade(source: Source, name: str, unit: str | None) -> Array:
         unit = unit_of(source, name, {"%": "%"}, ("%", "ratio"), "HybridCar", None, "grade_unit")
     full = 1 if unit == "ratio" else 100
     most = full * MAX_GRADE / 100
-    return checked(source, [name], least=-most, most=most).values[:, 0] / full
+    return read_columns(source, [name], least=-most, most=most).values[:, 0] / full

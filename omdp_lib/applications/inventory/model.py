@@ -11,7 +11,7 @@ from omdp_lib.applications.inventory import rules
 from omdp_lib.applications.inventory.account import InventoryAccount
 from omdp_lib.applications.inventory.comparator import ContinuingShop
 from omdp_lib.applications.inventory.prices import amount, prices_of
-from omdp_lib.applications.inventory.shop import Day, demand_distribution
+from omdp_lib.applications.inventory.transitions import Day, demand_distribution
 from omdp_lib.applications.provenance import regret_in_units, stamp, terms_of
 from omdp_lib.applications.source import Source
 from omdp_lib.core import validate

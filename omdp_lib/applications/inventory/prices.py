@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, refuse
+from omdp_lib.applications.inputs import read_columns, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
@@ -23,7 +23,7 @@ def prices_of(
     source: Source, invoice: float | None, selling_price: float | None, max_price: float | None
 ) -> tuple[Series, Array]:
     """Return the prices, and the best and the worst pair of them that the limits allow."""
-    table = checked(source, source.roles("Inventory", ("purchase", "selling"), 1), above=0)
+    table = read_columns(source, source.roles("Inventory", ("purchase", "selling"), 1), above=0)
     units = {
         unit or "".join(re.findall(r"[(\[](.*)[)\]]$", name))
         for name, unit in zip(table.names, table.units, strict=True)

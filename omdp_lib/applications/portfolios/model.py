@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.applications.dynamics import constants, mixed_with_uniform
-from omdp_lib.applications.portfolios import hindsight, strategies
+from omdp_lib.applications.portfolios import log_optimal, strategies
 from omdp_lib.applications.portfolios.account import PortfolioAccount, after_fees, drift, settle
 from omdp_lib.applications.portfolios.menus import as_menu
 from omdp_lib.applications.portfolios.prices import by_asset, check_moves, read_prices
@@ -188,7 +188,7 @@ class Portfolio:
     def _rewards(self, net_growth: Callable[[IntArray], Array], *shape: int) -> Oblivious:
         """Return the adversary that scales `net_growth` into [0, 1], a block at a time."""
         size = math.prod(shape) * self.n_assets
-        self._afford(self.T * size, "a smaller menu")
+        self._require_work(self.T * size, "a smaller menu")
 
         def block(t: IntArray) -> Array:
             parts = np.array_split(t, min(len(t) * size // 2**18 + 1, len(t)))
@@ -197,7 +197,7 @@ class Portfolio:
 
         return Oblivious(lambda rng, runs: block, self.T, shape, shared=True)
 
-    def _afford(self, work: float, advice: str) -> None:
+    def _require_work(self, work: float, advice: str) -> None:
         if work > MAX_WORK:
             raise ValueError(
                 f"this takes {work / MAX_WORK:.3g} times the most work that is allowed: "
@@ -248,8 +248,8 @@ class Portfolio:
         Without a fee this is the optimum. With one the problem is not concave, and the mix comes
         from a local search: it is no worse than any single asset, or the optimum without a fee.
         """
-        self._afford(self.T * self.n_assets**2, "rebalanced with a mix of your own")
-        best = hindsight.best_rebalanced(self.relatives, self.fee)
+        self._require_work(self.T * self.n_assets**2, "rebalanced with a mix of your own")
+        best = log_optimal.best_rebalanced(self.relatives, self.fee)
         return self._settle(np.tile(best, (self.T, 1)), "ink")
 
     def universal(self, *, samples: int = 10_000, seed: int = 0) -> PortfolioAccount:
@@ -262,7 +262,7 @@ class Portfolio:
         seed = validate.count("seed", seed, 0)
         T, d = self.relatives.shape
         funds = strategies.n_nodes(T) if d == 2 else samples
-        self._afford(T * funds * (1 + d / 10), "fewer samples")  # matrix products are cheap
+        self._require_work(T * funds * (1 + d / 10), "fewer samples")  # matrix products are cheap
         memory.require(2 * funds * d, "the sample of mixes", "lower samples")
         prior = strategies.uniform_prior(T, d, samples, seed)
         return self._settle(strategies.universal(self.relatives, *prior), "sky")

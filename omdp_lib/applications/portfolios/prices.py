@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, refuse
+from omdp_lib.applications.inputs import read_columns, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.core import labels
 from omdp_lib.data.series import Series
@@ -27,7 +27,7 @@ def read_prices(data: Any, columns: Sequence[str] | None) -> Series:
             f"data has the columns {labels.shown(wanted)}: say which are prices, one for each "
             f"asset, with Portfolio(data, columns=[...]){otherwise}"
         )
-    return checked(source, wanted, rows=2, above=0, least=1e-30, most=1e30)
+    return read_columns(source, wanted, rows=2, above=0, least=1e-30, most=1e30)
 
 
 def check_moves(prices: Series, limits: tuple[float, float], adjusted: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, place, refuse
+from omdp_lib.applications.inputs import read_columns, refuse, row_name
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.units import unit_of
 from omdp_lib.core import labels, validate
@@ -61,7 +61,7 @@ def link_delays(source: Source, unit: str | None, network: Network, timeout: flo
                 f"but the model needs {len(network.km)}, one for each link"
             )
         names = [name for name in one_way for _ in range(2)]
-    series = checked(source, names, least=0)
+    series = read_columns(source, names, least=0)
     units = [unit_of(source, name, _SPELLINGS, MILLISECONDS, "Routing", unit) for name in names]
     series = replace(series, values=series.values * [MILLISECONDS[each] for each in units])
     rule = f"timeout is {timeout:g} ms: raise timeout"
@@ -77,7 +77,7 @@ def failures(data: Any, network: Network, delays: Series) -> BoolArray:
     source = Source(data, name="down")
     names = [column.name for column in source.table.columns]
     named = source.labelled or set(names) <= set(network.nodes)
-    # A column of words may hold the failures too, and is refused by `checked`.
+    # A column of words may hold the failures too, and is refused by `read_columns`.
     wanted = [
         c.label
         for c in source.table.columns
@@ -85,12 +85,14 @@ def failures(data: Any, network: Network, delays: Series) -> BoolArray:
     ]
     if not wanted or not (named or len(wanted) == len(network.nodes)):
         raise ValueError(f"down has the columns {wanted}, but the model needs one for each node")
-    series = checked(source, wanted, booleans=True)
+    series = read_columns(source, wanted, booleans=True)
     if len(series.values) != len(down):
         raise ValueError(f"down has {len(series.values)} rows, but data has {len(down)}")
     if series.dates is not None and delays.dates is not None:
         for t in np.flatnonzero((series.dates != delays.dates) | (series.utc != delays.utc)):
-            raise ValueError(f"down has a row {place(series, t)} where data has {place(delays, t)}")
+            raise ValueError(
+                f"down has a row {row_name(series, t)} where data has {row_name(delays, t)}"
+            )
     refuse("down", series, ~np.isin(series.values, (0, 1)), "it must be 0 or 1")
     for name, column in zip(series.names if named else network.nodes, series.values.T, strict=True):
         node = validate.one_of("a column of down", name.strip(), network.nodes)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omdp_lib.applications.inputs import checked, refuse
+from omdp_lib.applications.inputs import read_columns, refuse
 from omdp_lib.applications.source import Source
 from omdp_lib.applications.units import unit_of
 from omdp_lib.data.series import Series
@@ -17,7 +17,7 @@ _SPELLINGS |= {"W": r"(?<=[(\[])W", "share": "share( of capacity)?"}
 
 def megawatts(source: Source, given: str | None, capacity: float, minutes: int) -> Series:
     """Return the output and the schedule in MW. `given` is the caller's unit."""
-    series = checked(source, source.roles("WindStorage", ("output", "schedule|forecast"), 2))
+    series = read_columns(source, source.roles("WindStorage", ("output", "schedule|forecast"), 2))
     values = series.values
     if len(values) > MAX_PERIODS:
         raise ValueError(f"data has {len(values):,} rows, but the limit is {MAX_PERIODS:,}")

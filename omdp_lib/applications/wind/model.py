@@ -20,7 +20,7 @@ from omdp_lib.applications.spacing import require_spacing
 from omdp_lib.applications.wind.account import WindAccount
 from omdp_lib.applications.wind.battery import HOLD, Battery
 from omdp_lib.applications.wind.inputs import megawatts
-from omdp_lib.applications.wind.rules import Commands
+from omdp_lib.applications.wind.rules import OpenLoop
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.learner import Learner
@@ -186,7 +186,7 @@ class WindStorage:
 
     def no_storage(self) -> Learner:
         """Return the rule that never uses the battery."""
-        return Commands(np.full(len(self.error), HOLD), "No storage", "grey")
+        return OpenLoop(np.full(len(self.error), HOLD), "No storage", "grey")
 
     def greedy(self, *, trigger: float | None = None, delay: int = 1) -> Learner:
         """Return the rule that does what would have been cheapest `delay` periods ago.
@@ -195,7 +195,7 @@ class WindStorage:
         it was below the negative of it.
         """
         trigger = None if trigger is None else validate.number("trigger", trigger, 0)
-        return Commands(self._commands(trigger, validate.count("delay", delay)), "Greedy", "red")
+        return OpenLoop(self._commands(trigger, validate.count("delay", delay)), "Greedy", "red")
 
     def account(self, result: Result) -> WindAccount:
         """Return a result in MWh and money. Record ``"action"``, and ``"state"`` if it has one."""

@@ -7,7 +7,7 @@ from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Observation, SettingError, Task
 
 
-class Commands(Learner):
+class OpenLoop(Learner):
     """Give ``commands[period]`` at every level. `WindStorage` derives each from earlier periods.
 
     In a problem by days it gives the command of each block's first period. It then reads the

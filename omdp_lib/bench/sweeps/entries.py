@@ -83,7 +83,7 @@ class Grid:
             label = ", ".join(f"{name}={_label(value)}" for name, value in point.items())
             if label in self.learners:
                 raise ValueError(f"the grid has {label} twice")
-            self.learners[label], self.points[label] = made(make, **point), point
+            self.learners[label], self.points[label] = make_learner(make, **point), point
 
     def edges(self, label: str) -> list[str]:
         """Return the numeric parameters for which this point is the least or the greatest."""
@@ -114,7 +114,7 @@ def _label(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
 
 
-def made(make: Callable[..., Learner], /, **arguments: Any) -> Learner:
+def make_learner(make: Callable[..., Learner], /, **arguments: Any) -> Learner:
     """Return the learner that `make` gives for these arguments."""
     name = getattr(getattr(make, "func", make), "__name__", "make")
     try:
@@ -148,7 +148,7 @@ def entries(argument: str, given: Any) -> list[Entry]:
     found = []
     for name, one in named:
         if not isinstance(one, Grid):
-            learner = require_learner(argument, made(one) if isinstance(one, type) else one)
+            learner = require_learner(argument, make_learner(one) if isinstance(one, type) else one)
             found.append(Entry(name or learner.name, {"": learner}))
             continue
         name = name or next(iter(one.learners.values())).name

@@ -67,10 +67,8 @@ def exact_error(policy: Policy, items: int, budget: int) -> float:
 
 def _require_small(items: int, budget: int) -> None:
     n = budget + 2 * items
-    digits = (math.lgamma(n + 1) - math.lgamma(budget + 1) - math.lgamma(2 * items + 1)) / math.log(
-        10
-    )
-    if digits > math.log10(MOST_WORK / items**2):
+    log_states = math.lgamma(n + 1) - math.lgamma(budget + 1) - math.lgamma(2 * items + 1)
+    if (digits := log_states / math.log(10)) > math.log10(MOST_WORK / items**2):
         size = f"{math.comb(n, budget):,}" if digits < 12 else f"about 10^{digits:.0f}"
         raise ValueError(
             f"a job of {items:,} items and {budget:,} labels has {size} states, but with so many "

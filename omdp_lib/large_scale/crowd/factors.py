@@ -16,7 +16,7 @@ HORIZONS = (0, 2, 4, 8, 16, 32)
 """The rounds that the other features look ahead."""
 
 
-class Cells:
+class ItemChain:
     """The states of one item, which takes no more labels once it has `most_votes`."""
 
     def __init__(self, most_votes: int) -> None:
@@ -32,12 +32,12 @@ class Cells:
         return self.chance * f[..., yes] + (1 - self.chance) * f[..., no]
 
 
-def myopic(cells: Cells, stakes: float) -> Array:
+def myopic(cells: ItemChain, stakes: float) -> Array:
     """Return ``exp(-rate * doubt)`` as ``[rate, cell]``."""
     return np.exp(-stakes * np.outer(RATES, cells.doubt))
 
 
-def look_ahead(cells: Cells, stakes: float) -> Array:
+def look_ahead(cells: ItemChain, stakes: float) -> Array:
     """Return the mean ``[horizon, cell]`` of ``exp(-stakes * doubt)`` some rounds later.
 
     In a round the item gets a label with probability ``4 * hope``, which is at most 1. That is

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
-from omdp_lib.large_scale.crowd.factors import FACTORS, Cells
+from omdp_lib.large_scale.crowd.factors import FACTORS, ItemChain
 from omdp_lib.large_scale.crowd.policies import OptKG, Policy
 from omdp_lib.large_scale.crowd.simulation import blank, play
 from omdp_lib.large_scale.crowd.votes import MOST_VOTES, Votes
@@ -58,7 +58,7 @@ class DoubtFeatures:
         stakes = validate.number("stakes", stakes, 0, 100)
         build = FACTORS[validate.one_of("features", features, FACTORS)]
         memory.require(50 * WALKERS * self.budget, f"a budget of {budget:,}", "lower it")
-        cells = Cells(min(self.budget, MOST_VOTES))
+        cells = ItemChain(min(self.budget, MOST_VOTES))
         factors = build(cells, stakes)
         self.logs, self.growth = np.log(factors), cells.after_a_label(factors) / factors
         rng = np.random.default_rng(validate.count("seed", seed, 0))

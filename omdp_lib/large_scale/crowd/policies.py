@@ -25,8 +25,7 @@ class Policy(ABC):
         """Return the law ``[item, run]`` of the next item, among those that are open."""
         weights = validate.floats("weights", self.weights(votes))
         validate.shaped("weights", weights, item=len(votes.cells), run=votes.cells.shape[1])
-        if votes.open is not True:
-            weights = weights * votes.open
+        weights = weights * votes.open
         totals = weights.sum(0)
         if not (weights.min() >= 0 and totals.min() > 0 and totals.max() < np.inf):
             raise ValueError(
@@ -38,8 +37,7 @@ class Policy(ABC):
 
 def best(scores: Array, votes: Votes, share_ties: bool = False) -> Array:
     """Return weight 1 on the first open item of the highest score, or on all such items."""
-    if votes.open is not True:
-        scores = np.where(votes.open, scores, -np.inf)
+    scores = np.where(votes.open, scores, -np.inf)
     if share_ties:
         return 1.0 * (scores == scores.max(0))
     return 1.0 * (np.arange(len(scores))[:, None] == scores.argmax(0))
