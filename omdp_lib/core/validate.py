@@ -122,9 +122,16 @@ def positive(name: str, value: Any) -> float:
     return float(value)
 
 
-def chance(name: str, value: Any) -> float:
+def positive_probability(name: str, value: Any) -> float:
     """Return `value` as a probability above zero."""
     return number(name, positive(name, value), 0, 1)
+
+
+def flag(name: str, value: Any) -> bool:
+    """Return `value` if it is True or False."""
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} is {value!r}, but it must be True or False")
+    return value
 
 
 def one_of(name: str, value: Any, options: Collection[str]) -> str:

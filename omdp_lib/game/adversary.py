@@ -70,11 +70,9 @@ class Oblivious:
         means: ArrayLike | Callable[[np.random.Generator, int], Blocks] | None = None,
         shared: bool = False,
     ) -> None:
-        if not isinstance(stochastic, bool):
-            raise ValueError(f"stochastic is {stochastic!r}, but it must be True or False")
         if not callable(start):
             raise ValueError("start must be a function; an array of rewards needs no Oblivious")
-        self.stochastic, self.shared = stochastic, shared
+        self.stochastic, self.shared = validate.flag("stochastic", stochastic), shared
         self.start = start
         self.T = validate.count("T", T)
         self.shape = reward_shape(shape)

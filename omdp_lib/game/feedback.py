@@ -19,6 +19,8 @@ def delayed(problem: Game, rounds: int) -> Game:
     """Return `problem` with each observation handed over so many `rounds` late.
 
     An observation keeps its own ``t`` and ``policy``. Those of the last rounds never arrive.
+    The learner is told ``task.delay``. `BatchedExp3`, `PolicyExp3` and the learners of
+    ``om.hardness`` keep time by their observations, and refuse a delay.
 
     Examples
     --------
@@ -26,7 +28,10 @@ def delayed(problem: Game, rounds: int) -> Game:
     >>> om.run(om.FollowTheLeader(), om.delayed(om.Experts([[1, 0]] * 100), 9)).final_regret
     array([5.])
     """
-    return require_problem(problem).with_feedback(_Delay(validate.count("rounds", rounds, 0)))
+    rounds = validate.count("rounds", rounds, 0)
+    late = require_problem(problem).with_feedback(_Delay(rounds))
+    late.known = late.known | {"delay": late.known.get("delay", 0) + rounds}
+    return late
 
 
 def summed(problem: Game) -> Game:

@@ -90,6 +90,8 @@ class Task(_Disclosure):
         Whether the adversary has declared that its rounds are independent and alike.
     randomised_comparator
         In a continuing problem, whether some policy to compete with is randomised.
+    delay
+        How many rounds late the observations come: 0 unless the problem is `delayed`.
     switching_cost
         The price of changing action from one round to the next.
     """
@@ -112,6 +114,7 @@ class Task(_Disclosure):
     stochastic: bool
     randomised_comparator: bool
     switching_cost: float
+    delay: int = 0
 
 
 class Observation(_Disclosure):

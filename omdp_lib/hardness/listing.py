@@ -1,13 +1,16 @@
 """What the learners and comparators that list an exponential class have in common."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from omdp_lib.core import memory
-from omdp_lib.core.types import Array
+from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.learner import Learner
+from omdp_lib.game.problem import Comparator
 from omdp_lib.game.protocol import Bound, Task
 from omdp_lib.learners.experts.inner import InnerExperts
 
@@ -29,6 +32,23 @@ def class_size(base: int, exponent: int, members: str, advice: str) -> int:
             f"takes {size * 8 / 2**30:.2e} GiB. At most 2^{MAX_BITS} can be listed: {advice}"
         )
     return int(base**exponent)
+
+
+def best_member(shown: IntArray, earn: Callable[[IntArray, Array], Any], size: int) -> Comparator:
+    """Return the comparator whose `size` members get ``earn(shown[t], rewards)[member, run]``."""
+    items, totals = iter(shown), 0
+
+    def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
+        nonlocal totals
+        best, wanted = np.empty(rewards.shape[-2:]), set(ends.tolist())
+        memory.require(4 * size * best.shape[1], f"scoring {size:,} competitors", "lower runs")
+        for t in range(len(best)):
+            totals += earn(next(items), rewards[..., t, :])
+            if t + 1 in wanted:
+                best[t] = np.max(totals, axis=0)
+        return best[ends - 1], best[ends - 1]
+
+    return comparator
 
 
 class Listed:

@@ -1,16 +1,17 @@
 """Online agnostic parity learning as a problem for `om.run`, and the base of its learners."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array, BoolArray, IntArray
 from omdp_lib.game.problem import Batch, Comparator, Outcome
-from omdp_lib.game.protocol import Observation, Task
+from omdp_lib.game.protocol import Observation
 from omdp_lib.game.settings.experts import Experts
+from omdp_lib.hardness.listing import best_member
 from omdp_lib.hardness.parities import as_bits, count_parities, every_parity
-from omdp_lib.hardness.shown import ShownLearner, ShownObservation, ShownTask, advance
+from omdp_lib.hardness.shown import ShownLearner, advance
 
 
 class Parity(Experts):
@@ -48,38 +49,26 @@ class Parity(Experts):
         if rival is None:
             count_parities(self.n, "use fewer bits, or name one subset to compete with as rival")
         super().__init__(np.eye(2)[self.labels])
-        self.known |= {"n": self.n, "example": self.examples[0]}
+        self.known |= {"n": self.n, "shown": self.examples[0]}
 
     def play(
         self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        _, ahead = advance(last, self.examples, "next_example", len(u))
+        _, ahead = advance(last, self.examples, len(u))
         return super().play(policy, rewards, u, w, batch, last) | ahead
 
     def comparator(self) -> Comparator:
-        rival, rounds = self.rival, iter(zip(self.examples, self.labels, strict=True))
-        right = np.zeros(2**self.n if rival is None else 1, np.int32)
+        def right(z: IntArray, rewards: Array) -> BoolArray:
+            guesses = every_parity(z) if self.rival is None else self.rival[None] @ z % 2
+            return guesses[:, None] == int(rewards[1, 0])
 
-        def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
-            best, wanted = [], set(ends.tolist())
-            for t in range(1, rewards.shape[-2] + 1):
-                z, y = next(rounds)
-                right[:] += (every_parity(z) if rival is None else z @ rival % 2) == y
-                if t in wanted:
-                    best.append(right.max())
-            column = np.array(best, float)[:, None]
-            return column, column
-
-        return comparator
+        return best_member(self.examples, right, 2**self.n if self.rival is None else 1)
 
 
 class ParityLearner(ShownLearner):
     """A learner for `Parity`: write `predict` and `learn`, and `begin` if it needs to prepare."""
 
     settings = ("parity",)
-
-    def begin(self, task: ShownTask) -> None:
-        """Get ready for a game on ``task.n`` bits."""
 
     def predict(self, example: IntArray) -> float | Array:
         """Return the probability of predicting 1: one number, or one for each run."""
@@ -88,15 +77,10 @@ class ParityLearner(ShownLearner):
     def learn(self, example: IntArray, label: int) -> None:
         """Learn the label of the example that was last predicted."""
 
-    def start(self, task: Task) -> None:
-        task = cast(ShownTask, task)
-        self.example, self.runs = task.example, task.runs
-        self.begin(task)
-
     def act(self) -> Array:
-        one = np.full(self.runs, self.predict(self.example), float)
+        one = np.full(self.runs, self.predict(self.shown), float)
         return np.array([1 - one, one])
 
     def update(self, observation: Observation) -> None:
-        self.learn(self.example, int(observation.rewards[1, 0]))
-        self.example = cast(ShownObservation, observation).next_example[:, 0]
+        self.learn(self.shown, int(observation.rewards[1, 0]))
+        super().update(observation)

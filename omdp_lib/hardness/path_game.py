@@ -1,17 +1,17 @@
 """Shortest paths whose edges change, as a problem for `om.run`, and the base of its learners."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, cast
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.core import memory, validate
+from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
 from omdp_lib.game.adversary import Rewards
 from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, RunningTotal
-from omdp_lib.game.protocol import Observation, Task
+from omdp_lib.game.protocol import Observation
 from omdp_lib.hardness.graphs import (
     AllPolicies,
     action_values,
@@ -21,10 +21,8 @@ from omdp_lib.hardness.graphs import (
     targets,
     walk,
 )
-from omdp_lib.hardness.shown import ShownLearner, ShownObservation, ShownTask, advance
-
-Score: TypeAlias = Callable[[IntArray, Array, IntArray], Array]
-"""Takes a block's graphs, rewards and checkpoints, and gives the comparator's totals there."""
+from omdp_lib.hardness.listing import best_member
+from omdp_lib.hardness.shown import ShownLearner, advance
 
 
 class Rewired(Problem):
@@ -84,14 +82,14 @@ class Rewired(Problem):
         if self.means is not None:
             validate.shaped("means", self.means, x=X, a=A)
         self.steps = (len(self.layers),)
-        self.known |= {"layers": self.layers, "graph": self.graphs[0]}
+        self.known |= {"layers": self.layers, "shown": self.graphs[0]}
         self.known["against_means"] = means is not None
         self.withheld["mdp"] = "the edges change in every episode, so there is no one MDP"
 
     def play(
         self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
     ) -> Outcome:
-        t, ahead = advance(last, self.graphs, "next_graph", u.shape[1])
+        t, ahead = advance(last, self.graphs, u.shape[1])
         return walk(self.graphs[t], policy, rewards, u) | ahead
 
     def occupancy(self, policies: Array, outcome: Outcome) -> Array:
@@ -99,45 +97,25 @@ class Rewired(Problem):
         return occupancy(self.layers, graphs, policies)
 
     def comparator(self) -> Comparator:
-        score = self._best_policy() if self.means is None else self._best_paths(self.means)
-        played = 0
+        if self.means is not None:
+            return self._best_paths(self.means)
+        advice = "use a smaller graph, or give means if the rewards are stochastic"
+        listed = AllPolicies(self.layers, self.n_actions, advice)
+        return best_member(self.graphs, lambda g, r: earnings(listed.paths(g), r), listed.size)
+
+    def _best_paths(self, means: Array) -> Comparator:
+        totals, played = RunningTotal(), 0
 
         def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
             nonlocal played
             begin, played = played, played + rewards.shape[-2]
-            best = score(self.graphs[begin:played], rewards, ends)
+            wiring = np.moveaxis(self.graphs[begin:played], 0, -1)
+            mean = np.broadcast_to(means[..., None, None], (*wiring.shape, 1))
+            policy = leaders(action_values(self.layers, wiring, mean), axis=1)
+            best = totals((occupancy(self.layers, wiring, policy) * rewards).sum((0, 1)), ends)
             return best, best
 
         return comparator
-
-    def _best_policy(self) -> Score:
-        advice = "use a smaller graph, or give means if the rewards are stochastic"
-        policies = AllPolicies(self.layers, self.n_actions, advice)
-        totals: Any = 0.0
-
-        def score(graphs: IntArray, rewards: Array, ends: IntArray) -> Array:
-            nonlocal totals
-            best = np.empty(rewards.shape[-2:])
-            memory.require(
-                4 * policies.size * rewards.shape[-1], "scoring all policies", "lower runs"
-            )
-            for t, graph in enumerate(graphs):
-                totals = totals + earnings(policies.paths(graph), rewards[:, :, t])
-                best[t] = totals.max(0)
-            return best[ends - 1]
-
-        return score
-
-    def _best_paths(self, means: Array) -> Score:
-        totals = RunningTotal()
-
-        def score(graphs: IntArray, rewards: Array, ends: IntArray) -> Array:
-            wiring = np.moveaxis(graphs, 0, -1)
-            mean = np.broadcast_to(means[..., None, None], (*wiring.shape, 1))
-            best = leaders(action_values(self.layers, wiring, mean), axis=1)
-            return totals((occupancy(self.layers, wiring, best) * rewards).sum((0, 1)), ends)
-
-        return score
 
 
 class PathLearner(ShownLearner):
@@ -145,20 +123,12 @@ class PathLearner(ShownLearner):
 
     settings = ("rewired",)
 
-    def begin(self, task: ShownTask) -> None:
-        """Get ready for a game on graphs with ``task.layers``."""
-
     def route(self, graph: IntArray) -> Array:
         """Return a policy for ``graph[x, a]``: ``[x, a]`` for all runs, or ``[x, a, run]``."""
         raise NotImplementedError(f"{type(self).__name__} must define route(graph)")
 
     def learn(self, observation: Observation) -> None:
         """Learn from the walk and from ``observation.rewards[x, a, run]``."""
-
-    def start(self, task: Task) -> None:
-        task = cast(ShownTask, task)
-        self.graph, self.runs = task.graph, task.runs
-        self.begin(task)
 
     def policy_for(self, graph: IntArray) -> Array:
         """Return `route` with a run axis."""
@@ -170,8 +140,8 @@ class PathLearner(ShownLearner):
         return policy
 
     def act(self) -> Array:
-        return self.policy_for(self.graph)
+        return self.policy_for(self.shown)
 
     def update(self, observation: Observation) -> None:
         self.learn(observation)
-        self.graph = cast(ShownObservation, observation).next_graph[..., 0]
+        super().update(observation)

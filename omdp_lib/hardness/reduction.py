@@ -91,7 +91,7 @@ class Reduction(ParityLearner):
         self.name, self.color = f"Reduction({learner.name})", learner.color
 
     def begin(self, task: ShownTask) -> None:
-        paths = as_paths([task.example], [0])
+        paths = as_paths([task.shown], [0])
         self.task = paths.task(task.runs, task.rng).replace(T=task.T)
         self.withheld, self.t = paths.withheld, 0
         self.walker = copy.deepcopy(self.learner)
@@ -100,7 +100,7 @@ class Reduction(ParityLearner):
     def predict(self, example: IntArray) -> Array:
         self.graph = parity_graph(example)
         self.policy = self.walker.policy_for(self.graph)
-        return self._chance_of(parity_rewards(len(example), label=1))
+        return self._expected(parity_rewards(len(example), label=1))
 
     def learn(self, example: IntArray, label: int) -> None:
         self.walker.learn(self._episode(parity_rewards(len(example), label)))
@@ -108,8 +108,8 @@ class Reduction(ParityLearner):
     def bound(self, task: Task) -> Bound | None:
         return bound_of(self.walker, self.task)
 
-    def _chance_of(self, rewards: Array) -> Array:
-        """Return each run's probability of collecting the one reward."""
+    def _expected(self, rewards: Array) -> Array:
+        """Return each run's expected total: the probability of collecting the one reward."""
         policy = self.policy[:, :, None]
         check_laws(self.walker.name, policy, self.t)
         omega = occupancy(self.task.layers, self.graph[..., None], policy)[:, :, 0]

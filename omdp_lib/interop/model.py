@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.adversary import Blocks, Oblivious
 from omdp_lib.game.settings.continuing import MAX_ENUMERATED, Continuing
 from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.instances.adversaries import constant
 from omdp_lib.interop.comparator import Bracketed
 from omdp_lib.interop.scale import RewardScale
 from omdp_lib.interop.tables import as_csr, stored
@@ -124,7 +124,7 @@ class Model:
         number of steps and the change of scale favours no policy.
         """
         layers = self.unroll(horizon)
-        rewards = _steady(layers.spread(self.unit_rewards), T)
+        rewards = constant(T, layers.spread(self.unit_rewards))
         return Episodic(layers.mdp, rewards, feedback, transitions)
 
     def continuing(self, T: int, feedback: str = "full", transitions: str = "known") -> Continuing:
@@ -134,7 +134,7 @@ class Model:
         a ``bracket`` around the regret.
         """
         model = self.restarting
-        rewards = _steady(model.unit_rewards, T)
+        rewards = constant(T, model.unit_rewards)
         X, A = rewards.shape
         if A**X * X * A > MAX_ENUMERATED:
             return Bracketed(model.mdp, model.unit_rewards, rewards, feedback, transitions)
@@ -159,16 +159,3 @@ class _Averaged(Solution):
     @property
     def gain(self) -> float:
         return float(self.initial @ self.gains)
-
-
-@dataclass(frozen=True)
-class _Same:
-    rewards: Array
-
-    def __call__(self, rng: np.random.Generator, runs: int) -> Blocks:
-        return lambda t: np.broadcast_to(self.rewards[..., None], (len(t), *self.rewards.shape, 1))
-
-
-def _steady(rewards: Array, T: int) -> Oblivious:
-    """Return the adversary that pays `rewards` in every round, in constant memory."""
-    return Oblivious(_Same(rewards), T, rewards.shape, stochastic=True)

@@ -1,9 +1,15 @@
-"""The assumption that the learners for unichain MDPs share."""
+"""Assumptions that several learners share."""
 
 import numpy as np
 
-from omdp_lib.game.protocol import SettingError
+from omdp_lib.game.protocol import SettingError, Task
 from omdp_lib.models.mdp import MDP
+
+
+def refuse_delay(task: Task, learner: str, reason: str) -> None:
+    """Refuse a task whose observations come late."""
+    if task.delay:
+        raise SettingError(f"{learner} cannot play with a delay of {task.delay}: {reason}")
 
 
 def memory_length(mdp: MDP, learner: str, advice: str) -> float:

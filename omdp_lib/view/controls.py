@@ -110,9 +110,7 @@ class Toggle(Control):
         self.label = label
 
     def check(self, name: str, value: Any) -> bool:
-        if not isinstance(value, bool):
-            raise ValueError(f"{name} is {value!r}, but it must be True or False")
-        return value
+        return validate.flag(name, value)
 
     def extremes(self) -> list[bool]:
         return [False, True]

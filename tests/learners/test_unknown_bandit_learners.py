@@ -121,7 +121,7 @@ def played(learner, mdp, T, runs=2):
     x, a = result.history["state"][-1], result.history["action"][-1]
     y = np.vstack([x[1:], np.full(runs, mdp.n_states)])
     walk = {"state": x, "action": a, "next_state": y, "reward": np.full(x.shape, 0.25)}
-    return result.learner, om.Observation(walk, {})
+    return result.learner, om.Observation(walk | {"policy": result.learner.act()}, {})
 
 
 def test_a_step_of_uobreps_is_the_projection_that_a_generic_solver_finds():

@@ -107,7 +107,7 @@ class WindStorage:
         self.tolerance = validate.number("tolerance", tolerance, 0, MAX_AMOUNT)
         self.price = validate.number("price", price, 0, MAX_AMOUNT)
         self.wear = validate.number("wear", wear, 0, MAX_AMOUNT)
-        one_way = sqrt(validate.chance("efficiency", efficiency))
+        one_way = sqrt(validate.positive_probability("efficiency", efficiency))
         hours = self.minutes / 60
         self.step = self.power * hours
         steps = self.energy / self.step
@@ -117,7 +117,9 @@ class WindStorage:
                 f"{self.step:g} MWh that power={power!r} moves in {self.minutes} minutes"
             )
         self.levels = round(steps) + 1
-        self.battery = Battery(self.levels, validate.chance("availability", availability))
+        self.battery = Battery(
+            self.levels, validate.positive_probability("availability", availability)
+        )
 
         source = Source(data, columns)
         series = megawatts(source, unit, self.capacity, self.minutes)

@@ -60,7 +60,7 @@ class Exp3IX(Learner):
     ) -> None:
         self.rate = Rate(eta, scale)
         self.given_gamma = None if gamma is None else validate.number("gamma", gamma, 0)
-        self.delta = validate.chance("delta", delta)
+        self.delta = validate.positive_probability("delta", delta)
 
     def start(self, task: Task) -> None:
         A, given = task.n_actions, self.given_gamma

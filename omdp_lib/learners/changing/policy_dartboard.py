@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core import validate
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
@@ -51,9 +52,7 @@ class PolicyDartboard(Learner):
     def __init__(
         self, *, eta: float | None = None, scale: float = 1.0, redraw: bool = False
     ) -> None:
-        if not isinstance(redraw, bool):
-            raise ValueError(f"redraw is {redraw!r}, but it must be True or False")
-        self.rate, self.redraw = Rate(eta, scale), redraw
+        self.rate, self.redraw = Rate(eta, scale), validate.flag("redraw", redraw)
         if redraw:
             self.name, self.color = "Redraw every step", "blue"
 

@@ -12,7 +12,7 @@ class Confidence:
 
     def __init__(self, delta: float | None, width: float) -> None:
         if delta is not None:
-            delta = validate.chance("delta", delta)
+            delta = validate.positive_probability("delta", delta)
         self.given = delta
         self.width = validate.number("width", width, 1e-3, 1e3)
 

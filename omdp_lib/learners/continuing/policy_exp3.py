@@ -10,7 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, SettingError, Task
-from omdp_lib.learners.assumptions import memory_length
+from omdp_lib.learners.assumptions import memory_length, refuse_delay
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.planning import Routes
 from omdp_lib.learners.tuning import regret_bound
@@ -69,6 +69,7 @@ class PolicyExp3(Learner):
             self.color = "orange"
 
     def start(self, task: Task) -> None:
+        refuse_delay(task, self.name, "it credits each reward to the policy that it now holds")
         self._list_arms(task)
         M = self.arms.shape[1]
         tuned = (self.d**2 * task.T / ((e - 1) * M * log(max(M, 2)))) ** (1 / 3)

@@ -56,7 +56,7 @@ class UCRL2(Learner):
     color = "green"
 
     def __init__(self, *, delta: float = 0.05, width: float = 1.0, radii: str = "book") -> None:
-        self.delta = validate.chance("delta", delta)
+        self.delta = validate.positive_probability("delta", delta)
         self.width = validate.number("width", width, 1e-6, 1e6)
         self.radii = validate.one_of("radii", radii, ("book", "paper"))
 

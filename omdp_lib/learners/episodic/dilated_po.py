@@ -81,11 +81,10 @@ class DilatedPO(Learner):
         self.totals = np.zeros((X, A, task.runs))
 
     def act(self) -> Array:
-        self.policy = softmax(self.eta * self.totals, axis=1)
-        return self.policy
+        return softmax(self.eta * self.totals, axis=1)
 
     def update(self, observation: Observation) -> None:
-        L, gamma = len(self.layers), self.gamma
+        L, gamma, self.policy = len(self.layers), self.gamma, observation.policy
         lower, upper = self.boxes.lower_and_upper(self.policy)
         walk = observation.state, observation.action, self.runs
         to_go = (1 - observation.reward)[::-1].cumsum(axis=0)[::-1]

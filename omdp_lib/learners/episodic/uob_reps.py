@@ -85,11 +85,10 @@ class UOBREPS(Learner):
         self.log_omega, self.P = self.measures.uniform()
 
     def act(self) -> Array:
-        self.policy = softmax(self.log_omega, axis=1)
-        return self.policy
+        return softmax(self.log_omega, axis=1)
 
     def update(self, observation: Observation) -> None:
-        walk = observation.state, observation.action, self.runs
+        self.policy, walk = observation.policy, (observation.state, observation.action, self.runs)
         self.belief, self.upper = np.exp(self.log_omega), self.denominator()
         self.loss_hat = np.zeros_like(self.upper)
         self.loss_hat[walk] = (1 - observation.reward) / (self.upper[walk] + self.gamma)
@@ -98,7 +97,7 @@ class UOBREPS(Learner):
         self.log_omega, self.P = self.measures.project(stepped, self.P, self.boxes.rows)
 
     def denominator(self) -> Array:
-        """Return what stands in for the unknown occupancy ``[x, a, run]``: its upper bound."""
+        """Return what stands in for the unknown occupancy of the policy played: its upper bound."""
         return self.boxes.upper(self.policy)
 
     def bound(self, task: Task) -> Bound | None:

@@ -10,6 +10,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import one_hot
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Bound, Observation, Task
+from omdp_lib.learners.assumptions import refuse_delay
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.tuning import bound_with_switching_costs
 
@@ -51,6 +52,7 @@ class BatchedExp3(Learner):
         self.exp3 = Exp3(scale=scale)
 
     def start(self, task: Task) -> None:
+        refuse_delay(task, self.name, "it holds the action that it has just observed")
         A, T, c = max(task.n_actions, 2), task.T, task.switching_cost
         tuned = ceil(c ** (2 / 3) * (T / ((e - 1) * A * log(A))) ** (1 / 3))
         self.batch = min(T, self.given or max(1, tuned))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core import validate
 from omdp_lib.core.loops import possibly
 from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
@@ -90,9 +91,7 @@ class ShrinkingDartboard(Learner):
     def __init__(
         self, *, eta: float | None = None, scale: float = 1.0, falling: bool = False
     ) -> None:
-        if not isinstance(falling, bool):
-            raise ValueError(f"falling is {falling!r}, but it must be True or False")
-        self.rate, self.falling = Rate(eta, scale), falling
+        self.rate, self.falling = Rate(eta, scale), validate.flag("falling", falling)
 
     def start(self, task: Task) -> None:
         A, T, c = task.n_actions, task.T, task.switching_cost
