@@ -28,7 +28,7 @@ def dartboard_plan(
     least = keep_probability(1, np.arange(len(u)), eta[:-1], eta[1:])
     for t in np.flatnonzero(u >= least).tolist():  # t rounds have gone before
         tally = tally + pool.tally(slice(seen, start + t + 1))
-        seen, loss = start + t + 1, pool.error(code, start + t)
+        seen, loss = start + t + 1, pool.total(code, pool.tally(slice(start + t, start + t + 1)))
         G = t - (pool.total(code, tally) - loss)
         hedge = partial(pool.draw, tally, rng=draws)
         code = int(dartboard_step(code, loss, G, eta[t], eta[t + 1], u[t], hedge))

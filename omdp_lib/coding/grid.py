@@ -64,10 +64,6 @@ class Grid(Pool):
     def decode(self, symbols: Symbols, spans: Sequence[tuple[int, slice]]) -> Array:
         return np.concatenate([self.points(code).take(symbols[span]) for code, span in spans])
 
-    def error(self, code: int, step: int) -> float:
-        points, table, _ = _code(code, self.levels, self.K)
-        return float(points[table[self._cells[step]]] - self.signal[step]) ** 2
-
     def tally(self, span: slice) -> Array:
         z, cells, n = self.signal[span], self._cells[span].astype(np.intp), 2 * self.K
         return np.concatenate([np.bincount(cells, None, n), np.bincount(cells, z, n), [z @ z]])

@@ -43,10 +43,6 @@ class Pool(ABC):
         """Return the outputs, given the code that reads each span of the stream."""
 
     @abstractmethod
-    def error(self, code: int, step: int) -> float:
-        """Return the distortion of `code` at one step."""
-
-    @abstractmethod
     def tally(self, span: slice) -> Array:
         """Return the tally of `span`."""
 
@@ -106,9 +102,6 @@ class Listed(Pool):
     def decode(self, symbols: Symbols, spans: Sequence[tuple[int, slice]]) -> Array:
         outputs = {code: self._outputs(code, symbols) for code in {code for code, _ in spans}}
         return np.concatenate([outputs[code][span] for code, span in spans])
-
-    def error(self, code: int, step: int) -> float:
-        return float(self._errors[code, step])
 
     def tally(self, span: slice) -> Array:
         return self._errors[:, span].sum(1)

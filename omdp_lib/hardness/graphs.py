@@ -1,8 +1,6 @@
 """Layered graphs. ``graph[x, a]`` is the state that action a leads to, and X is the end."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,16 +9,7 @@ from omdp_lib.core.sampling import draw
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.problem import Outcome
 from omdp_lib.hardness.listing import class_size
-
-Layers: TypeAlias = tuple[slice, ...]
-
-
-def as_layers(sizes: Sequence[int]) -> Layers:
-    """Return one slice of state numbers for each layer, given how many states each has."""
-    counts = [validate.count(f"sizes[{k}]", n) for k, n in enumerate(np.atleast_1d(sizes).tolist())]
-    if counts[:1] != [1]:
-        raise ValueError(f"sizes is {sizes!r}, but it must begin with 1, for the start state")
-    return tuple(slice(first, stop) for first, stop in pairwise(accumulate(counts, initial=0)))
+from omdp_lib.models.layered import Layers, as_layers
 
 
 def targets(layers: Layers) -> tuple[IntArray, IntArray]:

@@ -41,7 +41,7 @@ def best_member(shown: IntArray, earn: Callable[[IntArray, Array], Any], size: i
     def comparator(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
         nonlocal totals
         best, wanted = np.empty(rewards.shape[-2:]), set(ends.tolist())
-        memory.require(4 * size * best.shape[1], f"scoring {size:,} competitors", "lower runs")
+        memory.require(4 * size * rewards.shape[-1], f"scoring {size:,} competitors", "lower runs")
         for t in range(len(best)):
             totals += earn(next(items), rewards[..., t, :])
             if t + 1 in wanted:

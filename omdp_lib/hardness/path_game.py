@@ -12,17 +12,10 @@ from omdp_lib.core.weights import leaders
 from omdp_lib.game.adversary import Rewards
 from omdp_lib.game.problem import Batch, Comparator, Outcome, Problem, RunningTotal
 from omdp_lib.game.protocol import Observation
-from omdp_lib.hardness.graphs import (
-    AllPolicies,
-    action_values,
-    as_layers,
-    earnings,
-    occupancy,
-    targets,
-    walk,
-)
+from omdp_lib.hardness.graphs import AllPolicies, action_values, earnings, occupancy, targets, walk
 from omdp_lib.hardness.listing import best_member
 from omdp_lib.hardness.shown import ShownLearner, advance
+from omdp_lib.models.layered import as_layers
 
 
 class Rewired(Problem):

@@ -19,7 +19,7 @@ from omdp_lib.instances.ridge import ridge, ridge_rewards
 from omdp_lib.instances.ring_road import green_wave, ring_road
 from omdp_lib.instances.species import fire, fire_habitat, fire_rewards, tiger, tiger_rewards
 from omdp_lib.instances.unichain import continuing_fork, continuing_fork_rewards, seasons
-from omdp_lib.instances.unmapped import combination_lock, roadworks
+from omdp_lib.instances.unknown_transitions import combination_lock, roadworks
 
 __all__ = [
     "Purchasing",

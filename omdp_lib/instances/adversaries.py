@@ -8,31 +8,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
-from omdp_lib.core.types import Array, IntArray
+from omdp_lib.core.types import Array, BoolArray, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious, RewardTable, reward_shape
 
 
 def bernoulli(T: int, shape: int | Sequence[int], means: Callable[[IntArray], Array]) -> Oblivious:
     """Return independent rewards of 0 or 1, whose means in the rounds `t` are ``means(t)``."""
     shape = reward_shape(shape)
-    return Oblivious(partial(_tosses, shape, means), T, shape, means=partial(_means, shape, means))
+    start = partial(_by_round, shape, means)
+    return Oblivious(partial(tosses, start), T, shape, means=start)
 
 
 # These stand at the top level, so that the problems and results that hold them can be pickled.
-def _tosses(
-    shape: tuple[int, ...], means: Callable[[IntArray], Array], rng: np.random.Generator, runs: int
+def tosses(
+    means: Callable[[np.random.Generator, int], Blocks], rng: np.random.Generator, runs: int
 ) -> Blocks:
-    return lambda t: rng.random((len(t), *shape, runs)) < means(t)[..., None]
+    """Start an adversary that pays 1 with the probabilities that `means` pays, and otherwise 0."""
+    block = means(rng, runs)
+
+    def toss(t: IntArray) -> BoolArray:
+        p = np.asarray(block(t))
+        return rng.random((*p.shape[:-1], runs)) < p
+
+    return toss
 
 
-def _means(
+def _by_round(
     shape: tuple[int, ...], means: Callable[[IntArray], Array], rng: np.random.Generator, runs: int
 ) -> Blocks:
     return lambda t: np.broadcast_to(means(t), (len(t), *shape))[..., None]
-
-
-def _steady(means: Array, t: IntArray) -> Array:
-    return means
 
 
 def _waves(gap: float, speed: float, phase: Array, t: IntArray) -> Array:
@@ -60,8 +64,8 @@ def constant(T: int, rewards: ArrayLike) -> Oblivious:
 def iid(T: int, means: ArrayLike) -> Oblivious:
     """Return independent rewards of 0 or 1 with the fixed ``means[a]`` or ``means[x, a]``."""
     table = _one_round("means", means)
-    tosses = bernoulli(T, table.shape, partial(_steady, table))
-    return Oblivious(tosses.start, T, table.shape, stochastic=True, means=table)
+    start = partial(tosses, RewardTable(table, repeated=True))
+    return Oblivious(start, T, table.shape, stochastic=True, means=table)
 
 
 def coins(T: int, n_actions: int = 2, gap: float = 0.1) -> Oblivious:

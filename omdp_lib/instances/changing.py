@@ -63,7 +63,7 @@ def fishing_spots(T: int, tau: float = 5.0, n_policies: int = 8, gap: float = 0.
         sail = (1 - np.abs(wind))[:, None, None] * shore + blown
         return kappa * np.eye(2)[:, None] + (1 - kappa) * sail[:, None]
 
-    rewards = bernoulli(T, (2, N), lambda t: np.broadcast_to(catch, (len(t), 2, N)))
+    rewards = bernoulli(T, (2, N), lambda t: catch)
     return Changing(transitions, rewards, [[a, a] for a in range(N)])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from omdp_lib.core import memory, validate
 from omdp_lib.game.adversary import Oblivious
 from omdp_lib.instances.adversaries import iid
-from omdp_lib.models.layered import LayeredMDP
+from omdp_lib.models.layered import LayeredMDP, as_layers
 
 
 def fork(L: int = 3, slip: float = 0.2) -> LayeredMDP:
@@ -43,13 +43,9 @@ def random_layered(
 
     A small `concentration` makes the transitions nearly deterministic.
     """
-    counts = [validate.count(f"sizes[{k}]", n) for k, n in enumerate(sizes)]
-    if counts[:1] != [1]:
-        raise ValueError(f"sizes is {sizes!r}, but it must begin with 1, for the start state")
-    A, weight = (
-        validate.count("n_actions", n_actions),
-        validate.positive("concentration", concentration),
-    )
+    counts = [layer.stop - layer.start for layer in as_layers(sizes)]
+    A = validate.count("n_actions", n_actions)
+    weight = validate.positive("concentration", concentration)
     pairs = list(pairwise([*counts, 1]))
     memory.require(2 * sum(x * A * y for x, y in pairs), "the transitions", "use smaller layers")
     rng = np.random.default_rng(validate.count("seed", seed, 0))

@@ -1,15 +1,13 @@
 """The random adversaries behind the lower bounds, against which no learner can do well."""
 
-from collections.abc import Callable
 from functools import partial
 from math import sqrt
 
 import numpy as np
 
 from omdp_lib.core import validate
-from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Blocks, Oblivious
-from omdp_lib.instances.adversaries import coins
+from omdp_lib.instances.adversaries import coins, tosses
 
 
 def experts_lower_bound(T: int, n_actions: int = 2) -> Oblivious:
@@ -26,14 +24,10 @@ def bandit_lower_bound(T: int, n_actions: int = 2, gap: float | None = None) -> 
     """
     T, A = validate.count("T", T), validate.count("n_actions", n_actions)
     edge = min(1, sqrt(A / T)) / 4 if gap is None else validate.number("gap", gap, 0, 0.5)
-    return Oblivious(partial(_one_better, A, edge), T, A, means=partial(_means, A, edge))
-
-
-def _means(A: int, edge: float, rng: np.random.Generator, runs: int) -> Callable[[IntArray], Array]:
-    means = 0.5 + edge * (np.arange(A)[:, None] == rng.integers(A, size=runs))
-    return lambda t: np.broadcast_to(means, (len(t), A, runs))
+    means = partial(_one_better, A, edge)
+    return Oblivious(partial(tosses, means), T, A, means=means)
 
 
 def _one_better(A: int, edge: float, rng: np.random.Generator, runs: int) -> Blocks:
-    means = _means(A, edge, rng, runs)
-    return lambda t: rng.random((len(t), A, runs)) < means(t)
+    means = 0.5 + edge * (np.arange(A)[:, None] == rng.integers(A, size=runs))
+    return lambda t: np.broadcast_to(means, (len(t), A, runs))

@@ -1,5 +1,8 @@
 """The continuing problem of a model that has too many policies to follow."""
 
+from collections.abc import Iterator
+from itertools import count
+
 import numpy as np
 
 from omdp_lib.core.types import Array, IntArray
@@ -29,34 +32,21 @@ class Bracketed(Continuing):
         self._r, self._gain_optimal = r, np.eye(mdp.n_actions)[actions, :, None]
 
     def comparator(self) -> Comparator:
-        earned, ceiling = BestPolicy(self.mdp, self._gain_optimal), _Ceiling(self.mdp, self._r)
+        earned = BestPolicy(self.mdp, self._gain_optimal)
+        values = _optimal_values(self.mdp, self._r)
 
         def bracket(rewards: Array, ends: IntArray) -> tuple[Array, Array]:
-            low = earned(rewards, ends)[0]
-            return low, np.maximum(low, ceiling(rewards.shape[-2])[ends - 1, None])
+            low, high = earned(rewards, ends)[0], np.fromiter(values, float, rewards.shape[-2])
+            return low, np.maximum(low, high[ends - 1, None])
 
         return bracket
 
 
-class _Ceiling:
-    """The start's optimal values for the horizons 1, 2, ..., by value iteration."""
-
-    def __init__(self, mdp: MDP, r: Array) -> None:
-        self.mdp, self.r = mdp, r
-        self.v, self.value = np.zeros(mdp.n_states), 0.0  # v is kept relative to the start.
-        self.rate: float | None = None
-
-    def __call__(self, steps: int) -> Array:
-        """Return the values for the next `steps` horizons."""
-        added = np.empty(steps)
-        for t in range(steps):
-            if self.rate is not None:
-                added[t:] = self.rate
-                break
-            v = (self.r + self.mdp.expect(self.v)).max(1)
-            if np.ptp(v - self.v) <= LEVEL:  # No later step adds more than the most of this one.
-                self.rate = float((v - self.v).max())
-            added[t], self.v = v[self.mdp.start], v - v[self.mdp.start]
-        values = self.value + np.cumsum(added)
-        self.value = values[-1]
-        return values
+def _optimal_values(mdp: MDP, r: Array) -> Iterator[float]:
+    """Yield the start's optimal values for the horizons 1, 2, ..., by value iteration."""
+    h, value = np.zeros(mdp.n_states), 0.0  # h is kept relative to the start.
+    while np.ptp(rise := (r + mdp.expect(h)).max(1) - h) > LEVEL:
+        h, value = h + rise - rise[mdp.start], value + rise[mdp.start]
+        yield value
+    rate = float(rise.max())  # No later step adds more than the most of this one.
+    yield from (value + rate * steps for steps in count(1))

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.interop.model import Model
-from omdp_lib.interop.tables import as_csr, first_law, laws
+from omdp_lib.interop.tables import as_csr, stochastic_rows
+from omdp_lib.models.transitions import initial_distribution
 
 
 def from_quantecon(ddp: Any, start: ArrayLike = 0) -> Model:
@@ -43,14 +44,14 @@ def from_quantecon(ddp: Any, start: ArrayLike = 0) -> Model:
     actions = np.where(feasible, np.arange(A), feasible.argmax(1)[:, None])
     pair = np.take_along_axis(pair, actions, axis=1)
 
-    rows = laws(
+    rows = stochastic_rows(
         as_csr("ddp.Q", ddp.Q.reshape(-1, X))[allowed],
         lambda k: validate.entry("ddp.Q", np.unravel_index(allowed[k], R.shape)),
     )
     return Model(
         rows[pair.ravel()],
         R.ravel()[allowed][pair],
-        first_law("start", start, X),
+        initial_distribution("start", start, X),
         actions=actions,
         discount=float(ddp.beta),
     )

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from omdp_lib.core import validate
-from omdp_lib.core.types import Array
 
 ALWAYS_DENSE = 2**18
 """Transitions with up to this many entries are stored densely, however many are zero."""
@@ -23,7 +21,7 @@ def as_csr(name: str, matrix: Any) -> Any:
     return sparse.csr_array(matrix, dtype=float)
 
 
-def laws(rows: Any, name: Callable[[int], str]) -> Any:
+def stochastic_rows(rows: Any, name: Callable[[int], str]) -> Any:
     """Return the CSR `rows` with exact sums of 1, or raise for the first that is not a law."""
     totals = rows.sum(1)
     bad = ~(np.abs(totals - 1) <= validate.ROW_TOLERANCE)
@@ -39,13 +37,3 @@ def stored(rows: Any) -> Any:
     if pairs * X <= max(ALWAYS_DENSE, 4 * rows.nnz):
         return rows.toarray().reshape(X, -1, X)
     return rows
-
-
-def first_law(name: str, start: ArrayLike, n_states: int) -> Array:
-    """Return the law of the first state, from a state or a law."""
-    if np.ndim(start) == 0:
-        state = validate.count(name, start, 0, n_states - 1)
-        return (np.arange(n_states) == state).astype(float)
-    law = validate.probabilities(name, start)
-    validate.shaped(name, law, x=n_states)
-    return law

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.interop.model import Model
-from omdp_lib.interop.tables import as_csr, first_law, laws
+from omdp_lib.interop.tables import as_csr, stochastic_rows
+from omdp_lib.models.transitions import initial_distribution
 
 
 def from_mdptoolbox(P: Any, R: Any, discount: float | None = None, start: ArrayLike = 0) -> Model:
@@ -39,12 +40,12 @@ def from_mdptoolbox(P: Any, R: Any, discount: float | None = None, start: ArrayL
         raise ValueError("P must hold one matrix P[a][x, y] for each action")
     each = _matrices("P", P, None)
     A, X = len(each), each[0].shape[0]
-    rows = laws(sparse.vstack(each, "csr"), lambda k: f"P[{k // X}][{k % X}]")
+    rows = stochastic_rows(sparse.vstack(each, "csr"), lambda k: f"P[{k // X}][{k % X}]")
     by_state = np.arange(A * X).reshape(A, X).T.ravel()
     return Model(
         rows[by_state],
         _mean_rewards(R, rows, X, A),
-        first_law("start", start, X),
+        initial_distribution("start", start, X),
         discount=None if discount is None else validate.number("discount", discount, 0, 1),
     )
 

@@ -11,9 +11,10 @@ from scipy import sparse
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array
 from omdp_lib.interop.model import Model
-from omdp_lib.interop.tables import first_law, laws
+from omdp_lib.interop.tables import stochastic_rows
+from omdp_lib.models.transitions import initial_distribution
 
-ONLOOKERS = (
+PASSIVE_WRAPPERS = (
     wrappers.HumanRendering,
     wrappers.OrderEnforcing,
     wrappers.PassiveEnvChecker,
@@ -30,9 +31,9 @@ def read(env: Any, start: ArrayLike | None) -> Model:
     core, time_limit = _unwrap(gymnasium.make(env) if isinstance(env, str) else env)
     X, A = _sizes(core)
     if start is not None:
-        initial = first_law("start", start, X)
+        initial = initial_distribution("start", start, X)
     elif hasattr(core, "initial_state_distrib"):
-        initial = first_law("env.initial_state_distrib", core.initial_state_distrib, X)
+        initial = initial_distribution("env.initial_state_distrib", core.initial_state_distrib, X)
     else:
         raise ValueError("env has no initial_state_distrib: pass start=, a state or a law")
 
@@ -46,7 +47,8 @@ def read(env: Any, start: ArrayLike | None) -> Model:
         pair, y = np.append(pair, end * A + np.arange(A)), np.append(y, [end] * A)
         p, reward = np.append(p, np.ones(A)), np.append(reward, np.zeros(A))
     # A successor that is listed more than once has its probabilities added.
-    rows = laws(sparse.csr_array((p, (pair, y)), (X * A, X)), lambda k: f"env.P[{k // A}][{k % A}]")
+    listed = sparse.csr_array((p, (pair, y)), (X * A, X))
+    rows = stochastic_rows(listed, lambda k: f"env.P[{k // A}][{k % A}]")
     rewards = (np.bincount(pair, p * reward) / np.bincount(pair, p)).reshape(X, A)
     return Model(rows, rewards, initial, end=end, time_limit=time_limit)
 
@@ -59,7 +61,7 @@ def _unwrap(env: Any) -> tuple[Any, int | None]:
         )
     limits = []
     while isinstance(env, gymnasium.Wrapper):
-        if type(env) not in ONLOOKERS:
+        if type(env) not in PASSIVE_WRAPPERS:
             raise ValueError(
                 f"env is wrapped in {type(env).__name__}, which may change what the table says. "
                 "To read the environment without its wrappers, pass env.unwrapped"

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from omdp_lib.core import memory, validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.models.chains import graph, mixing
+from omdp_lib.models.chains import graph
 from omdp_lib.models.chains.stationary import LongRun
-from omdp_lib.models.transitions import as_kernel
+from omdp_lib.models.transitions import MarkovModel, as_kernel, initial_distribution
 
 
-class Chain:
+class Chain(MarkovModel):
     """A Markov chain on the states 0, ..., X - 1.
 
     Parameters
@@ -72,7 +72,7 @@ class Chain:
 
     def long_run(self, start: int | ArrayLike) -> Array:
         """Return the expected long-run share ``[x]`` of time, from a state or a law ``[x]``."""
-        return self._long_run.distribution(self._initial(start))
+        return self._long_run.distribution(initial_distribution("start", start, self.n_states))
 
     def laws(self, start: int | ArrayLike, steps: int) -> Array:
         """Return the laws ``nu[t, x]`` after t = 0, ..., `steps` moves from a state or a law."""
@@ -80,24 +80,10 @@ class Chain:
         what = f"steps is {steps}, and that many laws on {self.n_states} states"
         memory.require(min(steps + 1, 1e200) * self.n_states, what, "take fewer steps")
         nu = np.empty((steps + 1, self.n_states))
-        nu[0] = self._initial(start)
+        nu[0] = initial_distribution("start", start, self.n_states)
         for t in range(steps):
             nu[t + 1] = self._kernel.push(nu[t, :, None])
         return nu
-
-    @property
-    def kappa(self) -> float:
-        """The largest total-variation distance between two rows of `P`."""
-        return self._contraction[0]
-
-    @property
-    def mixing_time(self) -> float:
-        """``-1 / ln(kappa)``: 0 if all rows are alike, and inf if two share no successor."""
-        return self._contraction[1]
-
-    @cached_property
-    def _contraction(self) -> tuple[float, float]:
-        return mixing.contraction(self._kernel)
 
     def __reduce__(self) -> tuple[type, tuple[Any]]:
         """Copy and pickle `P` alone, without the cached factorisations."""
@@ -106,11 +92,3 @@ class Chain:
     @cached_property
     def _long_run(self) -> LongRun:
         return LongRun(self._kernel)
-
-    def _initial(self, start: int | ArrayLike) -> Array:
-        law = validate.floats("start", start)
-        if law.ndim == 0:
-            state = validate.count("start", start, 0, self.n_states - 1)
-            return (np.arange(self.n_states) == state).astype(np.float64)
-        validate.shaped("start", law, x=self.n_states)
-        return validate.probabilities("start", law)

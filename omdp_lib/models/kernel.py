@@ -66,8 +66,9 @@ class Kernel:
         P = self.matrix.reshape(self.n_states, self.n_actions, self.n_states)
         return Kernel((weights[:, None] @ P)[:, 0])
 
+    @cached_property
     def solve_cost(self) -> int:
-        """Estimate how many products with a chain's matrix take as long as one linear solve."""
+        """About how many products with a chain's matrix take as long as one linear solve."""
         return self.n_states // 4
 
     def dense(self) -> Array:
@@ -88,11 +89,9 @@ class Kernel:
         reach = (self.matrix > 0) | np.eye(self.n_states, dtype=bool)
         if not reach.all():
             # Warshall's closure, on rows of bits: whatever reaches x reaches all that x reaches.
-            bits = np.zeros((self.n_states, -(-self.n_states // 64) * 8), np.uint8)
-            bits[:, : -(-self.n_states // 8)] = np.packbits(reach, axis=1)
-            words = bits.view(np.uint64)
+            bits = np.packbits(reach, axis=1)
             for x in range(self.n_states):
-                words[(bits[:, x // 8] & (128 >> x % 8)).nonzero()] |= words[x]
+                bits[(bits[:, x // 8] & (128 >> x % 8)).nonzero()] |= bits[x]
             reach = np.unpackbits(bits, axis=1, count=self.n_states).view(bool)
         return (reach & reach.T).argmax(1)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,27 @@ from omdp_lib.core.types import Array, IntArray
 from omdp_lib.core.weights import leaders
 from omdp_lib.models.policies import as_policy
 from omdp_lib.models.solution import Solution
+
+Layers: TypeAlias = tuple[slice, ...]
+
+
+def as_layers(sizes: Sequence[int]) -> Layers:
+    """Return one slice of state numbers for each layer, given how many states each has."""
+    counts = [validate.count(f"sizes[{k}]", n) for k, n in enumerate(np.atleast_1d(sizes).tolist())]
+    if counts[:1] != [1]:
+        raise ValueError(f"sizes is {sizes!r}, but it must begin with 1, for the start state")
+    return tuple(slice(first, stop) for first, stop in pairwise(accumulate(counts, initial=0)))
+
+
+def layer_arrays(name: str, given: Sequence[ArrayLike]) -> list[Array]:
+    """Return an array ``[x, a, y]`` for each layer, if they lead from one state to one end."""
+    if not isinstance(given, Sequence | np.ndarray) or len(given) == 0:
+        raise ValueError(f"{name} is {given!r}, but it must be a list with an array for each layer")
+    arrays = [validate.floats(f"{name}[{k}]", array) for k, array in enumerate(given)]
+    for k, array in enumerate(arrays):
+        a, x = arrays[k - 1].shape[1:] if k else (None, 1)
+        validate.shaped(f"{name}[{k}]", array, x=x, a=a, y=1 if k == len(arrays) - 1 else None)
+    return arrays
 
 
 class LayeredMDP:
@@ -41,19 +63,12 @@ class LayeredMDP:
     """
 
     def __init__(self, P: Sequence[ArrayLike]) -> None:
-        if not isinstance(P, Sequence | np.ndarray) or len(P) == 0:
-            raise ValueError(f"P is {P!r}, but it must be a list with an array for each layer")
-        arrays: list[Array] = []
-        for k, given in enumerate(P):
-            array = validate.floats(f"P[{k}]", given)
-            a, x = arrays[-1].shape[1:] if arrays else (None, 1)
-            validate.shaped(f"P[{k}]", array, x=x, a=a, y=1 if k == len(P) - 1 else None)
-            arrays.append(validate.probabilities(f"P[{k}]", array))
-            arrays[-1].flags.writeable = False
-        self.P = tuple(arrays)
-        firsts = list(accumulate(map(len, arrays), initial=0))
-        self.layers = tuple(slice(first, stop) for first, stop in pairwise(firsts))
-        self.n_states, self.n_actions = firsts[-1], arrays[0].shape[1]
+        arrays = layer_arrays("P", P)
+        self.P = tuple(validate.probabilities(f"P[{k}]", array) for k, array in enumerate(arrays))
+        for array in self.P:
+            array.flags.writeable = False
+        self.layers = as_layers([len(array) for array in arrays])
+        self.n_states, self.n_actions = self.layers[-1].stop, arrays[0].shape[1]
         self.start = 0
 
     def solve(self, r: ArrayLike) -> Solution:

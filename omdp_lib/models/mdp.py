@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.models.chain import Chain
-from omdp_lib.models.chains import mixing
 from omdp_lib.models.planners import criteria, hitting_times, lp
 from omdp_lib.models.policies import as_policy
 from omdp_lib.models.solution import Solution
-from omdp_lib.models.transitions import as_kernel
+from omdp_lib.models.transitions import MarkovModel, as_kernel
 
 
-class MDP:
+class MDP(MarkovModel):
     """The dynamics of a Markov decision process. Rewards come separately, since they change.
 
     Parameters
@@ -156,17 +155,3 @@ class MDP:
     def diameter(self) -> float:
         """The longest expected time from one state to another by the best policy, or inf."""
         return hitting_times.diameter(self._kernel)
-
-    @property
-    def kappa(self) -> float:
-        """The largest total-variation distance between two rows of `P`."""
-        return self._contraction[0]
-
-    @property
-    def mixing_time(self) -> float:
-        """``-1 / ln(kappa)``: 0 if all rows are alike, and inf if two share no successor."""
-        return self._contraction[1]
-
-    @cached_property
-    def _contraction(self) -> tuple[float, float]:
-        return mixing.contraction(self._kernel)

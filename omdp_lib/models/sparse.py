@@ -35,9 +35,6 @@ class SparseKernel(Kernel):
         picks = compact(sparse.csr_array(entries, (self.n_states, weights.size)))
         return SparseKernel(picks @ self.matrix)
 
-    def solve_cost(self) -> int:
-        return self._solve_cost
-
     @cached_property
     def _by_action(self) -> Any:
         """The matrix with the rows ``a * X + x``, stored by diagonals if it fills a few of them."""
@@ -47,7 +44,7 @@ class SparseKernel(Kernel):
         return matrix.todia() if diagonals <= min(100, 1.5 * matrix.nnz / self.n_states) else matrix
 
     @cached_property
-    def _solve_cost(self) -> int:
+    def solve_cost(self) -> int:
         if self.n_states <= DENSE_STATES:
             return 40
         y = self.matrix.indices

@@ -56,7 +56,7 @@ def trajectories(
     else:
         policies = [as_policy("policy", given, X, A)] * steps
 
-    chance, walks = np.ones(1), np.full((1, 1), mdp.start)  # a row is x, a, x, a, ..., x
+    mass, walks = np.ones(1), np.full((1, 1), mdp.start)  # a row is x, a, x, a, ..., x
     for k, pi in enumerate(policies):
         ends, which = np.unique(walks[:, -1], return_inverse=True)
         moves = [_moves(mdp, k, x, pi[x]) for x in ends]
@@ -67,9 +67,9 @@ def trajectories(
                 f"but at most {MAX_TRAJECTORIES:,} can be listed"
             )
         parent = np.repeat(np.arange(len(walks)), counts.astype(np.intp))
-        chance = chance[parent] * np.concatenate([moves[i][0] for i in which])
+        mass = mass[parent] * np.concatenate([moves[i][0] for i in which])
         walks = np.hstack([walks[parent], np.concatenate([moves[i][1] for i in which])])
-    return list(map(Trajectory, chance.tolist(), walks[:, :-1:2], walks[:, 1::2], walks[:, 2::2]))
+    return list(map(Trajectory, mass.tolist(), walks[:, :-1:2], walks[:, 1::2], walks[:, 2::2]))
 
 
 def _moves(mdp: LayeredMDP | MDP, step: int, x: int, law: Array) -> tuple[Array, IntArray]:

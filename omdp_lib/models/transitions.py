@@ -1,9 +1,44 @@
-"""From a user's transition probabilities, dense or sparse, to a checked kernel."""
+"""A user's transition probabilities and start, checked, and what chains and MDPs share."""
 
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from omdp_lib.core import labels, validate
+from omdp_lib.core.types import Array
+from omdp_lib.models.chains import mixing
 from omdp_lib.models.kernel import Kernel
+
+
+class MarkovModel:
+    """What a `Chain` and an `MDP` have in common."""
+
+    _kernel: Kernel
+
+    @property
+    def kappa(self) -> float:
+        """The largest total-variation distance between two rows of `P`."""
+        return self._contraction[0]
+
+    @property
+    def mixing_time(self) -> float:
+        """``-1 / ln(kappa)``: 0 if all rows are alike, and inf if two share no successor."""
+        return self._contraction[1]
+
+    @cached_property
+    def _contraction(self) -> tuple[float, float]:
+        return mixing.contraction(self._kernel)
+
+
+def initial_distribution(name: str, start: ArrayLike, n_states: int) -> Array:
+    """Return the distribution ``[x]`` of the first state, from a state or a distribution."""
+    given = validate.floats(name, start)
+    if given.ndim == 0:
+        return 1.0 * (np.arange(n_states) == validate.count(name, start, 0, n_states - 1))
+    validate.shaped(name, given, x=n_states)
+    return validate.probabilities(name, given)
 
 
 def as_kernel(P: Any, actions: bool) -> Kernel:

@@ -85,13 +85,17 @@ class LogSlider(Slider):
         return 0.02
 
 
+def _names(name: str, given: Sequence[str]) -> list[str]:
+    if isinstance(given, str) or not given or not all(isinstance(one, str) for one in given):
+        raise ValueError(f"{name} is {given!r}, but it must be a list of names")
+    return list(given)
+
+
 class Choice(Control):
     """One of a few named `options`. The default is the first, unless `default` names another."""
 
     def __init__(self, options: Sequence[str], label: str, default: str | None = None) -> None:
-        self.options = list(options)
-        if isinstance(options, str) or not options or not all(isinstance(o, str) for o in options):
-            raise ValueError(f"options is {options!r}, but it must be a list of names")
+        self.options = _names("options", options)
         self.default = self.check("default", self.options[0] if default is None else default)
         self.label = label
 
@@ -124,9 +128,7 @@ class Moves(Control):
     """
 
     def __init__(self, actions: Sequence[str], rounds: int, label: str) -> None:
-        self.actions = list(actions)
-        if isinstance(actions, str) or not actions or not all(isinstance(a, str) for a in actions):
-            raise ValueError(f"actions is {actions!r}, but it must be a list of names")
+        self.actions = _names("actions", actions)
         self.rounds = validate.count("rounds", rounds)
         self.default = ""
         self.label = label

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -183,12 +184,9 @@ def _legend(ax: Axes, handles: list[Any], labels: list[str], width: float) -> fl
     labels = [_wrap(label, width - key + 20) for label in labels]
     widths = [key + 0.9 * LETTER * max(map(len, label.split("\n"))) for label in labels]
 
-    def split(items: list[Any], rows: int) -> list[list[Any]]:
+    def split(items: list[Any], rows: int) -> list[Any]:
         """Fill columns as matplotlib does: the first ones take one more."""
-        count = math.ceil(len(items) / rows)
-        size, extra = divmod(len(items), count)
-        starts = [k * size + min(k, extra) for k in range(count + 1)]
-        return [items[starts[k] : starts[k + 1]] for k in range(count)]
+        return np.array_split(items, math.ceil(len(items) / rows))
 
     fitting = (n for n in range(1, len(labels)) if sum(map(max, split(widths, n))) <= width - 10)
     columns = split(labels, next(fitting, len(labels)))

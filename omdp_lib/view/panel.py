@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from omdp_lib.core import validate
 from omdp_lib.view.palette import DASHES, MARKERS, PALETTE, SCHEMES
 
 
-def _numbers(name: str, values: ArrayLike, **axes: int | None) -> list[Any]:
+def _numbers(name: str, values: Any, **axes: int | None) -> list[Any]:
     """Return nested lists of floats, with None for NaN and infinities, which are not drawn."""
     array = validate.floats(name, values)
     validate.shaped(name, array, **axes)
@@ -88,9 +88,7 @@ class Panel:
     ) -> Self:
         """Add a line (solid, dashed, dotted or dashdot), shaded between ``band=(low, high)``."""
         xy = _xy(x, y)
-        ends = (
-            None if band is None else _numbers("band", cast(ArrayLike, band), end=2, i=len(xy["x"]))
-        )
+        ends = None if band is None else _numbers("band", band, end=2, i=len(xy["x"]))
         dash = validate.one_of("dash", dash, DASHES)
         return self._add("line", label, **xy, color=self._color(color), dash=dash, band=ends)
 

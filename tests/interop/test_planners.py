@@ -146,3 +146,11 @@ def test_a_policy_that_wins_in_the_short_run_stays_inside_the_bracket():
     np.testing.assert_allclose(low, walking - staying)
     np.testing.assert_allclose(high, np.maximum(walking - staying, 0), atol=1e-12)
     assert result.regret.min() >= 0
+
+
+def test_a_models_problems_declare_that_their_rewards_are_fixed():
+    model = om.interop.from_mdptoolbox([np.eye(2), np.eye(2)[::-1]], [-3, 5])
+    for problem in model.episodic(20, horizon=3), model.continuing(20):
+        result = om.run(om.Uniform(), problem, runs=3)
+        assert problem.adversary.shared and result.final_regret.min() > 0
+        np.testing.assert_allclose(result.pseudo_regret, result.regret)

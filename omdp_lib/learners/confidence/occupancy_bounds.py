@@ -12,6 +12,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Task
 from omdp_lib.learners.confidence.boxes import BernsteinBoxes, Boxes, best_means
 from omdp_lib.learners.confidence.parameters import Confidence
+from omdp_lib.models.layered import layer_arrays
 from omdp_lib.models.policies import as_policy
 
 CACHE_FLOATS = 2**17
@@ -102,19 +103,10 @@ def visit_bounds(
     >>> least.round(9), greatest.round(9)
     (array([1. , 0.2, 0.5]), array([1. , 0.5, 0.8]))
     """
-    for name, ends in (("low", low), ("high", high)):
-        if not isinstance(ends, Sequence | np.ndarray) or len(ends) == 0:
-            raise ValueError(f"{name} is {ends!r}, but it must be a list with an array per layer")
-    if len(low) != len(high):
-        raise ValueError(f"low has {len(low)} layers, but high has {len(high)}")
-    boxes: list[Boxes] = []
-    a, x = None, 1
-    for k in range(len(low)):
-        lo, hi = (validate.floats(f"{n}[{k}]", v[k]) for n, v in (("low", low), ("high", high)))
-        validate.shaped(f"low[{k}]", lo, x=x, a=a, y=1 if k == len(low) - 1 else None)
-        validate.shaped(f"high[{k}]", hi, x=x, a=lo.shape[1], y=lo.shape[2])
-        boxes.append(_checked_box(k, lo, hi))
-        a, x = lo.shape[1:]
+    lows = layer_arrays("low", low)
+    if not isinstance(high, Sequence | np.ndarray) or len(high) != len(lows):
+        raise ValueError(f"high must be a list with an array for each of low's {len(lows)} layers")
+    boxes = [_checked_box(k, lows[k], high[k]) for k in range(len(lows))]
     sizes, A = [len(box.low) for box in boxes], boxes[0].low.shape[1]
     require_room(sizes, A, 1)
     pi = as_policy("policy", policy, sum(sizes), A)
@@ -122,11 +114,10 @@ def visit_bounds(
     return np.abs(both[0, :, 0]), both[1, :, 0]
 
 
-def _checked_box(k: int, low: Array, high: Array) -> Boxes:
-    low, high = (
-        validate.unit_interval(f"low[{k}]", low),
-        validate.unit_interval(f"high[{k}]", high),
-    )
+def _checked_box(k: int, low: Array, given_high: ArrayLike) -> Boxes:
+    validate.unit_interval(f"low[{k}]", low)
+    high = validate.unit_interval(f"high[{k}]", given_high)
+    validate.shaped(f"high[{k}]", high, x=len(low), a=low.shape[1], y=low.shape[2])
     validate.refuse(f"low[{k}]", low, low > high, f"it must not exceed high[{k}]")
     least, most, slack = low.sum(2), high.sum(2), validate.ROW_TOLERANCE
     validate.refuse(f"the sum of low[{k}]", least, least > 1 + slack, "it must be at most 1")

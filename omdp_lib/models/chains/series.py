@@ -18,21 +18,15 @@ WIDEST_RANGE = 1e5
 """All states share the rounding error of the largest, so none may be smaller by more than this."""
 
 
-def relative_values(
-    chain: Kernel, r: Array, discount: float, guess: Array | None = None
-) -> tuple[float, Array] | None:
+def relative_values(chain: Kernel, r: Array, discount: float) -> tuple[float, Array] | None:
     """Solve ``rho + h = r + discount * P h`` to rounding, or return None if a series cannot.
 
-    With a discount of 1 and no `guess`, the number rho is the gain and ``h[x]`` is the bias.
+    With a discount of 1, the number rho is the gain and ``h[x]`` is the bias.
     """
-    P, budget = chain.matrix, chain.solve_cost()
+    P, budget = chain.matrix, chain.solve_cost
     if budget <= 3 * BATCH:
         return None
-    if guess is None:
-        h, term = np.zeros(len(r)), r.copy()
-    else:
-        h, term = guess.copy(), r + discount * (P @ guess) - guess
-    size = np.abs(r).max() + np.abs(h).max()
+    h, term, size = np.zeros(len(r)), r.copy(), np.abs(r).max()
     goal = 2e-16 * size
     rho, previous, offset = 0.0, np.inf, 0.0
     for done in range(0, budget, BATCH):
@@ -42,7 +36,7 @@ def relative_values(
         if span <= goal:
             even = size <= WIDEST_RANGE * np.abs(rho + (1 - discount) * h).min()
             # A value that is small because rewards of both signs cancel has no digits to lose.
-            if even or (r.min() < 0 < r.max() and relative_values(chain, abs(r), discount, guess)):
+            if even or (r.min() < 0 < r.max() and relative_values(chain, abs(r), discount)):
                 # The first `done` terms each held `level` too much, for every level found later.
                 return rho, h - offset if discount == 1 else h
             break
@@ -69,7 +63,7 @@ def mixes_fast(chain: Kernel) -> bool:
 def power_iteration(chain: Kernel, nu: Array) -> Array | None:
     """Return the limit of ``nu P^t`` if the chain `mixes_fast`, and otherwise None."""
     backwards = chain.matrix.T
-    for _ in range(0, chain.solve_cost() if mixes_fast(chain) else 0, BATCH):
+    for _ in range(0, chain.solve_cost if mixes_fast(chain) else 0, BATCH):
         before = nu
         for _ in range(BATCH):
             nu = backwards @ nu

@@ -68,7 +68,7 @@ def _howard(kernel: Kernel, r: Array) -> Values:
     # While the chains mix fast no bias can overflow, and without ties no other policy is as good.
     with suppress(ConvergenceError):
         series = partial(evaluate_by_series, kernel, r=r)
-        _, values, best = choice.policy_iteration(start[0], series, _near_best)
+        _, values, best = choice.policy_iteration(start, series, _near_best)
         if np.count_nonzero(best) == len(best) and mixes_fast(values.long_run.chain):
             return values
     first = discounted.solve(kernel, r, discounted.FAR_SIGHTED, start, exact=False)[0]

@@ -60,11 +60,10 @@ def plan(
         pi, v = total.solve(kernel, r) if pi is None else (pi, total.evaluate(kernel, pi, r))
         q = r + kernel.expect(v)
     else:
-        pi, values = (
-            discounted.solve(kernel, r, b)
-            if pi is None
-            else (pi, discounted.evaluate(kernel, pi, r, b))
-        )
+        if pi is None:
+            pi, values = discounted.solve(kernel, r, b)
+        else:
+            values = discounted.evaluate(kernel, pi, r, b)
         v, q = values.level + values.v, values.level + values.q
     with np.errstate(over="ignore"):
         v, q = representable(np.ldexp(v, power)), representable(np.ldexp(q, power))

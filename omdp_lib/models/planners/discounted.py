@@ -45,17 +45,15 @@ class Values(NamedTuple):
     """Whether they took a sparse factorisation, or something as slow."""
 
 
-def evaluate(
-    kernel: Kernel, policy: Array, r: Array, discount: float, guess: Array | None = None
-) -> Values:
-    """Solve ``v = r_pi + discount * P_pi v``, perhaps from a `guess` at the differences in v.
+def evaluate(kernel: Kernel, policy: Array, r: Array, discount: float) -> Values:
+    """Solve ``v = r_pi + discount * P_pi v``.
 
     >>> values = evaluate(Kernel(np.ones((1, 1))), np.ones((1, 1)), np.ones((1, 1)), 0.75)
     >>> values.level + values.v
     array([4.])
     """
     chain, r_pi = kernel.under(policy), choice.mean(policy, r)
-    if (summed := relative_values(chain, r_pi, discount, guess)) is not None:
+    if (summed := relative_values(chain, r_pi, discount)) is not None:
         rho, v = summed
         size = np.abs(v) + 1e-3 * (np.abs(v).max() + np.abs(r_pi).max())
     else:
@@ -67,47 +65,42 @@ def evaluate(
         size = np.abs(v) + 1e-3 * np.minimum(totals(np.abs(r_pi - rho)), np.abs(v).max())
     q = r - rho + kernel.expect(discount * v)
     scale = choice.tie_scale(np.abs(r) + kernel.expect(discount * size), r_pi)
-    dear = summed is None and chain.solve_cost() > SWEEPS * kernel.n_actions
+    dear = summed is None and chain.solve_cost > SWEEPS * kernel.n_actions
     return Values(rho / (1 - discount), v, q, scale, dear)
 
 
 def solve(
-    kernel: Kernel,
-    r: Array,
-    discount: float,
-    start: tuple[Array, Array] | None = None,
-    exact: bool = True,
+    kernel: Kernel, r: Array, discount: float, first: Array | None = None, exact: bool = True
 ) -> tuple[Array, Values]:
     """Return the optimal policy ``[x, a]`` that shares evenly among ties, and its values.
 
-    `start` is the result of `first_policy`, if the caller has it already.
+    `first` is the `first_policy`, if the caller has it already.
     If `exact`, ties that are too wide to vouch for are an error.
     """
-    first, guess = start or first_policy(kernel, r, discount)
     count, due = 0, PATIENCE
     last: Values | None = None
 
     def evaluate_next(policy: Array) -> Values:
-        """Evaluate from the last values. Now and then, improve `policy` in place first."""
-        nonlocal guess, count, due, last
+        """Evaluate `policy`. Now and then, improve it in place first."""
+        nonlocal count, due, last
         if last is not None and last.dear and count in SWEPT:
             policy[:] = _swept(kernel, policy, r, discount, last)
-        values, count = evaluate(kernel, policy, r, discount, guess - guess[0]), count + 1
+        count += 1
         if count == due:
             due *= 2
-            policy[:] = _shortcut(kernel, policy, r, discount, values)
-            values = evaluate(kernel, policy, r, discount)
-        guess, last = values.v, values
-        return values
+            policy[:] = _shortcut(kernel, policy, r, discount)
+        last = evaluate(kernel, policy, r, discount)
+        return last
 
+    first = first_policy(kernel, r, discount) if first is None else first
     _, values, best = choice.policy_iteration(first, evaluate_next, _best_actions)
     if exact and choice.blurred(best, values.scale, r):
         raise ConvergenceError(choice.BLURRED)
     return choice.evenly(best), values
 
 
-def first_policy(kernel: Kernel, r: Array, discount: float) -> tuple[Array, Array]:
-    """Iterate the values, which is cheap, until their greedy policy settles. Return both."""
+def first_policy(kernel: Kernel, r: Array, discount: float) -> Array:
+    """Iterate the values, which is cheap, until their greedy policy settles, and return that."""
     r = np.asfortranarray(r)
     q, span = r, np.inf
     v = choice.across_actions(np.maximum, q)
@@ -122,7 +115,7 @@ def first_policy(kernel: Kernel, r: Array, discount: float) -> tuple[Array, Arra
         rivals = q >= (v - span / 4)[:, None] if span < previous / 3 else before
         if np.array_equal(rivals, greedy):
             break
-    return np.ascontiguousarray(choice.evenly(greedy)), v
+    return np.ascontiguousarray(choice.evenly(greedy))
 
 
 def _best_actions(values: Values, tie: float) -> BoolArray:
@@ -141,13 +134,14 @@ def _swept(kernel: Kernel, policy: Array, r: Array, discount: float, old: Values
     return np.where(((policy > 0) & ~best).any(1, keepdims=True), choice.evenly(best), policy)
 
 
-def _shortcut(kernel: Kernel, policy: Array, r: Array, discount: float, old: Values) -> Array:
+def _shortcut(kernel: Kernel, policy: Array, r: Array, discount: float) -> Array:
     """Return a policy no worse than `policy`, by heading for the state that can improve most.
 
     Along a corridor, policy iteration spreads good news by one state an iteration. This spreads
     it at once. It is safe, since following in each state whichever of two policies has the
     larger value there is at least as good as either.
     """
+    old = evaluate(kernel, policy, r, discount)
     top = choice.across_actions(np.maximum, old.q)
     target = np.argmax(top - old.v)
     route = graph.head_for(kernel, np.arange(kernel.n_states) == target)

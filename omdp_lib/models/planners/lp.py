@@ -98,10 +98,8 @@ def _highs(kernel: Kernel, r: Array, start: int, discount: float | None) -> Vert
     inflow = sparse.csr_array(kernel.matrix).T
     flows: Any
     if discount is None:
-        flows, supply = (
-            sparse.vstack([outflow - inflow, sparse.csr_array(np.ones((1, X * A)))]),
-            np.arange(X + 1) == X,
-        )
+        flows = sparse.vstack([outflow - inflow, sparse.csr_array(np.ones((1, X * A)))])
+        supply = np.arange(X + 1) == X
     else:
         # Solved for omega / (1 - b), which keeps the supply well above the solver's tolerance.
         flows, supply = outflow - discount * inflow, np.arange(X) == start
