@@ -27,12 +27,13 @@ def dartboard_plan(
     # Most rounds keep the code even with the worst loss and total. Only the others need a look.
     least = keep_probability(1, np.arange(len(u)), eta[:-1], eta[1:])
     for t in np.flatnonzero(u >= least).tolist():  # t rounds have gone before
-        tally = tally + pool.tally(slice(seen, start + t + 1))
-        seen, loss = start + t + 1, pool.total(code, pool.tally(slice(start + t, start + t + 1)))
+        now = start + t + 1
+        tally, seen = tally + pool.tally(slice(seen, now)), now
+        loss = pool.total(code, pool.tally(slice(now - 1, now)))
         G = t - (pool.total(code, tally) - loss)
         hedge = partial(pool.draw, tally, rng=draws)
         code = int(dartboard_step(code, loss, G, eta[t], eta[t + 1], u[t], hedge))
-        plan.use(code, seen)
+        plan.use(code, now)
     return plan
 
 
