@@ -11,7 +11,7 @@ from omdp_lib.instances.layered import fork, random_layered
 from omdp_lib.models.layered import LayeredMDP
 
 Replay = Callable[[Array, IntArray, IntArray, Array, float, float], Array]
-Chances = Callable[[Array, Array], Array]
+Probabilities = Callable[[Array, Array], Array]
 
 from_totals = Exercise("Exp3 in every state, on the whole day's pay")
 
@@ -25,7 +25,7 @@ def _compare(
     def omega(policy: Array, w: Array) -> Array:
         return mdp.occupancy(policy)
 
-    def played(chances: Chances = omega, rate: float = eta / L, mix: float = gamma) -> Array:
+    def played(chances: Probabilities = omega, rate: float = eta / L, mix: float = gamma) -> Array:
         """Multiply the weights day by day. An estimate divides by ``chances(policy, w)``."""
         w = np.full((X, A), 1 / A)
         policies = [w]

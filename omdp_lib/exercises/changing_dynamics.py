@@ -8,7 +8,7 @@ from omdp_lib.core.types import Array
 from omdp_lib.core.weights import softmax
 from omdp_lib.exercises.checking import Exercise, expect, require
 
-Chances = Callable[[Array, Array, Array, float], Array]
+Probabilities = Callable[[Array, Array, Array, float], Array]
 
 policy_moves = Exercise("The moves of the policy dartboard")
 
@@ -29,7 +29,7 @@ def _moves(r_bar: Array, eta: float, keep: Array | None = None, stale: bool = Fa
     return np.array([np.diag(k) + np.outer(1 - k, law) for k, law in zip(keep, p, strict=True)])
 
 
-def _compare(answer: Chances, P: Array, rewards: Array, policies: Array, eta: float) -> None:
+def _compare(answer: Probabilities, P: Array, rewards: Array, policies: Array, eta: float) -> None:
     def scores(before: Callable[[int], Array]) -> Array:
         return np.array([_expected_rewards(before(t), r, policies) for t, r in enumerate(rewards)])
 
@@ -58,7 +58,7 @@ def _compare(answer: Chances, P: Array, rewards: Array, policies: Array, eta: fl
 
 
 @policy_moves.check
-def by_hand(answer: Chances) -> None:
+def by_hand(answer: Probabilities) -> None:
     """Agrees with the first three days on the lake."""
     P = np.array([[[[1 - wind, wind], [wind, 1 - wind]]] * 2 for wind in (0.1, 0.2, 0.1)])
     rewards = np.array([0.8 * np.eye(2) + [0, 0.2]] * 3)
@@ -66,7 +66,7 @@ def by_hand(answer: Chances) -> None:
 
 
 @policy_moves.check
-def at_random(answer: Chances) -> None:
+def at_random(answer: Probabilities) -> None:
     """Agrees with backward induction, for randomised policies and random transitions."""
     rng = np.random.default_rng(0)
     for T, X, A, n, eta in [(6, 3, 3, 3, 0.8), (5, 4, 2, 5, 2.0), (1, 2, 3, 1, 1.0)]:
