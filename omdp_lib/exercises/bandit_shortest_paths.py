@@ -42,7 +42,7 @@ def _compare(
             np.allclose(np.sum(got, axis=2), 1),
             "On each day and in each state, the probabilities of the actions should sum to 1.",
         )
-    denominators: dict[str, Chances] = {
+    denominators: dict[str, Probabilities] = {
         "That is the learner of the opening: divide by the chance of the visit too.": (
             lambda policy, w: policy
         ),
