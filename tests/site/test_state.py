@@ -59,6 +59,19 @@ def test_a_tab_that_missed_an_edit_does_not_overwrite_it(tab):
         expect(lab.earlier).to_have_text(["learner = 1"])
 
 
+def test_an_edit_survives_a_write_that_crossed_it(tab):
+    """A busy tab may write before the browser has brought it another tab's edit."""
+    page, other = tab("code.html"), tab("code.html")
+    tower, long = LabOnPage(page, "tower"), "learner = " + "1" * 80
+    tower.write(long)
+    expect(LabOnPage(other, "tower").editor).to_have_text(long)
+    blind = {"format": 2, "code": "late", "original": tower.spec["source"], "earlier": []}
+    other.evaluate(STORE, ["lab-tower", json.dumps(blind)])
+    expect(tower.editor).to_have_text("late")
+    page.reload()
+    assert tower.earlier.all_text_contents() == [long]
+
+
 def test_every_version_that_is_set_aside_can_be_brought_back(tab):
     page = tab("code.html")
     tower, long = LabOnPage(page, "tower"), "pasted_over = " + "1" * 80

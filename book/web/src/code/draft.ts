@@ -109,8 +109,11 @@ export class Draft {
     this.work = saved.parse(this.seen) ?? this.blank;
     // A cell that was restored follows the book, even if the book has changed since.
     if (this.code === this.work.original) this.work.code = this.work.original = this.original;
+    const stored = this.work.earlier.length;
     if (!this.kept) for (const { code } of mine.earlier.toReversed()) this.setAside(code);
     if (!this.kept || losesMuch(mine.code, this.code)) this.setAside(mine.code);
+    // A write reaches other tabs with a delay, so the writer may never have seen this tab's code.
+    if (this.work.earlier.length > stored) this.store();
     return true;
   }
 
@@ -118,9 +121,13 @@ export class Draft {
   private change(changes: (work: saved.Work) => Partial<saved.Work>): void {
     this.pull();
     Object.assign(this.work, changes(this.work));
+    this.store();
+    this.tell();
+  }
+
+  private store(): void {
     this.kept = saved.write(this.key, this.work);
     this.seen = saved.read(this.key);
-    this.tell();
   }
 
   private tell(): void {
