@@ -8,12 +8,15 @@ import sysconfig
 import venv
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock, patch
 
 import nbformat
 import pytest
 import yaml
+from IPython.core.inputtransformer2 import TransformerManager
 from omdp_site import address
 from omdp_site.downloads import WHEEL
+from omdp_site.notebooks import INSTALL
 from omdp_site.plain import Translator
 from omdp_site.preview import BOOK
 from omdp_site.server import serving
@@ -111,6 +114,18 @@ def test_with_an_address_pages_open_in_colab_and_notebooks_install_from_the_site
     assert len(links) == 4
     for path, anchor in links:
         assert f'id="{anchor}"' in (html / path).read_text()
+
+
+@pytest.mark.parametrize(
+    ("missing", "told"), [(["omdp_lib", "ipywidgets"], True), (["omdp_lib"], False), ([], False)]
+)
+def test_the_first_cell_says_to_reload_if_it_installs_the_widgets(missing, told, capsys):
+    cell = TransformerManager().transform_cell(INSTALL.format(wheel="./book.whl"))
+    shell = Mock()
+    with patch.dict(sys.modules, dict.fromkeys(missing)):
+        exec(cell, {"get_ipython": lambda: shell})
+    assert ("reload the page" in capsys.readouterr().out) == told
+    assert shell.run_line_magic.called == bool(missing)
 
 
 def test_a_bad_address_stops_the_build(tmp_path):

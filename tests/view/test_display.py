@@ -84,6 +84,11 @@ def test_a_lab_has_widgets_except_on_the_site(cells):
     assert set(bundle(cells["lab for the site"])) == {"text/html", "text/plain", "image/png"}
 
 
+def test_a_page_that_cannot_show_widgets_is_told_to_reload(cells):
+    assert "reload the browser's page" in bundle(cells["lab"])["text/html"]
+    assert "reload" not in bundle(cells["lab for the site"])["text/html"]
+
+
 @pytest.mark.parametrize("name", ["lab", "lab again"])
 def test_a_lab_carries_the_whole_cell_that_defined_it(cells, name):
     spec = re.search("data-lab='(.*?)'", bundle(cells[name])["text/html"])[1]
