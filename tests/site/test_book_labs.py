@@ -1,10 +1,14 @@
 """Every lab of the book runs in the browser. Python loads once for all the labs of a page."""
 
+import json
+
 import pytest
+from bs4 import BeautifulSoup
 from omdp_site import chromium
 
 from tests.book.labs import find_labs
-from tests.site.driver import BOOK, LabOnPage, book_pages
+from tests.book.test_labs import check_chart
+from tests.site.driver import BOOK, HTML, LabOnPage, book_pages
 
 SHORT = 1000
 """Longer runs drift away from native ones, because exp differs in its last bit."""
@@ -52,3 +56,12 @@ def test_labs_redraw_and_agree_with_native_python(name, book, visit):
             lab.assert_shows(**values)
         else:
             assert outline(lab.chart) == outline(lab.native(**values))
+
+
+@pytest.mark.parametrize("name", book_pages())
+def test_no_figure_hides_a_mark_or_prints_a_raw_number(name, book):
+    """tests/book/test_labs.py asks this of the labs. A figure exists only once its page has run."""
+    page = BeautifulSoup((HTML / f"{name}.html").read_text("utf-8"), "html.parser")
+    for figure in page.select("figure[data-chart]:not([data-lab])"):
+        chart = json.loads(figure["data-chart"])
+        check_chart(chart, chart["caption"])

@@ -54,6 +54,7 @@ def _firefox() -> Iterator[Tab]:
     program = _program("firefox-esr", "firefox-esr")
     with TemporaryDirectory() as folder:
         driver = Marionette(
+            app="fxdesktop",  # or it logs all that it finds out about the program
             bin=str(Path(program).resolve()),
             port=free_port(),
             headless=True,
