@@ -1,12 +1,16 @@
 """The small problems on which a learner is examined, one family for each setting."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
+from omdp_lib.game.engine import run
+from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Problem
+from omdp_lib.game.results import Result
 from omdp_lib.game.settings.changing import Changing
 from omdp_lib.game.settings.combinatorial import Combinatorial
 from omdp_lib.game.settings.continuing import Continuing
@@ -21,10 +25,11 @@ SETTINGS = ("experts", "episodic", "continuing", "combinatorial", "changing")
 
 @dataclass(frozen=True)
 class Arena:
-    """A setting and a kind of feedback."""
+    """A setting, a kind of feedback and a back end."""
 
     setting: str
     feedback: str
+    backend: str = "numpy"
 
     def shape(self, n_actions: int = 3, tiny: bool = False) -> tuple[int, ...]:
         """Return the shape of a round's rewards. A `tiny` MDP has a single state."""
@@ -53,9 +58,13 @@ class Arena:
         P = np.random.default_rng(0).dirichlet(np.full(X, 20), (X, A))
         return Continuing(MDP(P), rewards, self.feedback)
 
+    def play(self, learner: Learner, rewards: Array | Oblivious, runs: int, **more: Any) -> Result:
+        """Return the result of `learner` on these rewards."""
+        return run(learner, self.problem(rewards), runs, backend=self.backend, **more)
+
     def listed(self) -> "Arena":
         """Return the arena in which a law can play the same games with two actions."""
-        return Arena("experts", self.feedback) if self.setting == "combinatorial" else self
+        return Arena("experts" if self.setting == "combinatorial" else self.setting, self.feedback)
 
     def __str__(self) -> str:
         return f"{self.setting}, {self.feedback} feedback"

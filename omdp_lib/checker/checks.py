@@ -8,9 +8,7 @@ from omdp_lib.checker.arenas import Arena
 from omdp_lib.core.statistics import mean_interval
 from omdp_lib.core.types import Array
 from omdp_lib.game.adversary import Oblivious
-from omdp_lib.game.engine import run
 from omdp_lib.game.learner import Learner
-from omdp_lib.game.problem import Problem
 from omdp_lib.instances.adversaries import alternating, constant, iid
 from omdp_lib.learners.baselines import Uniform
 
@@ -18,8 +16,8 @@ RUNS = 5
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
-def _laws(learner: Learner, problem: Problem) -> Array:
-    return run(learner, problem, RUNS, record=("policy",)).history["policy"]
+def _laws(learner: Learner, arena: Arena, rewards: Array | Oblivious, *more: str) -> Array:
+    return arena.play(learner, rewards, RUNS, record=("policy", *more)).history["policy"]
 
 
 def _first_difference(these: Array, those: Array) -> int | None:
@@ -31,18 +29,18 @@ def _first_difference(these: Array, those: Array) -> int | None:
 def plays(learner: Learner, arena: Arena) -> str | None:
     """plays a short game"""
     for runs in (1, RUNS):
-        run(learner, arena.problem(arena.noise(20)), runs)
+        arena.play(learner, arena.noise(20), runs)
     return None
 
 
 def repeats(learner: Learner, arena: Arena) -> str | None:
     """gives the same result for the same seed"""
-    problem = arena.problem(arena.noise(20))
-    first, second = (vars(run(learner, problem, seed=seed).learner) for seed in (0, 1))
+    rewards = arena.noise(20)
+    first, second = (vars(arena.play(learner, rewards, 1, seed=seed).learner) for seed in (0, 1))
     for name, value in first.items():
         if isinstance(value, GENERATORS) and value.random() == second[name].random():
             return f"self.{name} ignores the seed, so all runs would be alike. Use task.rng"
-    t = _first_difference(_laws(learner, problem), _laws(learner, problem))
+    t = _first_difference(_laws(learner, arena, rewards), _laws(learner, arena, rewards))
     if t is None:
         return None
     return (
@@ -53,9 +51,9 @@ def repeats(learner: Learner, arena: Arena) -> str | None:
 
 def restarts(learner: Learner, arena: Arena) -> str | None:
     """forgets an earlier game in start()"""
-    problem = arena.problem(arena.noise(20))
-    used = run(learner, arena.problem(1 - arena.noise(50)), RUNS).learner
-    t = _first_difference(_laws(learner, problem), _laws(used, problem))
+    rewards = arena.noise(20)
+    used = arena.play(learner, 1 - arena.noise(50), RUNS).learner
+    t = _first_difference(_laws(learner, arena, rewards), _laws(used, arena, rewards))
     if t is None:
         return None
     return (
@@ -70,7 +68,7 @@ def separates_runs(learner: Learner, arena: Arena) -> str | None:
 
     def laws() -> Array:
         adversary = Oblivious(lambda rng, runs: lambda t: table[t], 30, arena.shape())
-        return _laws(learner, arena.problem(adversary))[..., RUNS // 2]
+        return _laws(learner, arena, adversary)[..., RUNS // 2]
 
     before = laws()
     table[..., : RUNS // 2] **= 4
@@ -86,10 +84,10 @@ def separates_runs(learner: Learner, arena: Arena) -> str | None:
 
 def blocks_agree(learner: Learner, arena: Arena) -> str | None:
     """plays a block of rounds as it plays them one by one"""
-    problem = arena.problem(arena.noise(30))
+    rewards, by_numpy = arena.noise(30), Arena(arena.setting, arena.feedback)
     # Recording snapshots makes the engine play every round of every run by the learner's rule.
-    plain = run(learner, problem, RUNS, record=("policy", "snapshot")).history["policy"]
-    t = _first_difference(_laws(learner, problem), plain)
+    plain = _laws(learner, by_numpy, rewards, "snapshot")
+    t = _first_difference(_laws(learner, arena, rewards), plain)
     if t is None:
         return None
     return (
@@ -110,7 +108,7 @@ def handles_edges(learner: Learner, arena: Arena) -> str | None:
     }
     for case, rewards in cases.items():
         try:
-            run(learner, arena.problem(rewards), 2)
+            arena.play(learner, rewards, 2)
         except Exception as error:
             error.add_note(f"with {case}")
             raise
@@ -122,7 +120,7 @@ def survives(learner: Learner, arena: Arena) -> str | None:
     rewards = np.ones(arena.shape(tiny=True))
     rewards[..., 0] = 0
     try:
-        run(learner, arena.problem(constant(10_000, rewards)))
+        arena.play(learner, constant(10_000, rewards), 1)
     except (ValueError, ArithmeticError) as error:
         error.add_note("keep weights as logarithms, and use om.softmax")
         raise
@@ -135,8 +133,8 @@ def improves(learner: Learner, arena: Arena) -> str | None:
         means = np.full(arena.shape(n_actions=2), 0.1)
         means[..., best] = 0.9
         rewards = iid(1500, means)
-        regret = run(learner, arena.problem(rewards), runs=2).final_regret.mean()
-        uniform = run(Uniform(), arena.listed().problem(rewards), runs=2).final_regret.mean()
+        regret = arena.play(learner, rewards, 2).final_regret.mean()
+        uniform = arena.listed().play(Uniform(), rewards, 2).final_regret.mean()
         if regret > 0.8 * uniform:
             hint = "rewards are to be maximised: check the sign of the update"
             if regret < 1.1 * uniform:
@@ -153,7 +151,7 @@ def improves(learner: Learner, arena: Arena) -> str | None:
 def keeps_its_bound(learner: Learner, arena: Arena) -> str | None:
     """stays under the bound that it states"""
     for rewards in (alternating(600, arena.shape(n_actions=2)), arena.noise(600).round()):
-        result = run(learner, arena.problem(rewards), runs=8)
+        result = arena.play(learner, rewards, 8)
         if result.bound is None:
             return None
         regret = {

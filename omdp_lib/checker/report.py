@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from omdp_lib.checker import checks
 from omdp_lib.checker.arenas import SETTINGS, Arena
 from omdp_lib.core import progress, validate
+from omdp_lib.game.engine.loop import loop_of
 from omdp_lib.game.engine.players import require_learner
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import SettingError
@@ -39,6 +40,7 @@ def check_learner(
     setting: str | None = None,
     feedback: str | None = None,
     learns: bool = True,
+    backend: str = "numpy",
 ) -> Report:
     """Play `learner` on small problems, and raise a `LearnerError` that lists what is wrong.
 
@@ -58,6 +60,8 @@ def check_learner(
         ``"full"`` or ``"bandit"``. By default bandit, unless the learner needs more.
     learns
         False drops the demand to beat uniform play, for a baseline or a very slow tuning.
+    backend
+        ``"jax"`` compiles every game, which takes ten seconds or so in each setting.
 
     Examples
     --------
@@ -70,6 +74,7 @@ def check_learner(
             raise LearnerError(f"{learner.__name__} must be a subclass of om.Learner")
         learner = learner()
     require_learner("learner", learner)
+    loop_of(backend)
     if feedback is not None:
         validate.one_of("feedback", feedback, ("full", "bandit"))
     settings = learner.settings
@@ -87,6 +92,7 @@ def check_learner(
         if settings is Learner.settings:
             fitting = (one for one in arenas if not _fault(checks.plays, learner, one))
             arenas = [next(fitting, arenas[0])]
+        arenas = [replace(one, backend=backend) for one in arenas]
         wanted = (*checks.CHECKS, checks.improves) if learns else checks.CHECKS
         stages = [(checks.plays,), (checks.repeats,), wanted]
         for stage in stages:

@@ -8,6 +8,7 @@ import pytest
 import omdp_lib as om
 
 FIRST_PAYS = om.Experts([[1, 0]] * 400)
+FORK = om.Episodic(om.instances.fork(), om.instances.fork_rewards(120))
 
 
 def test_an_update_from_a_mixin_is_played_and_drops_the_bound():
@@ -23,15 +24,15 @@ def test_an_update_from_a_mixin_is_played_and_drops_the_bound():
 
 
 def test_any_overridden_method_drops_the_bound_but_a_snapshot_does_not():
-    class Unshifted(om.LazyLeader):
-        def nearest(self, G):
-            return G + 0 * self.shift
+    class Myopic(om.PerState):
+        def fed(self, *args):
+            return 0 * super().fed(*args)
 
     class Watched(om.Hedge):
         def snapshot(self):
             return {"lead": self.G[0] - self.G[1]}
 
-    assert om.run(Unshifted(), FIRST_PAYS).bound is None
+    assert om.run(Myopic(om.Hedge()), FORK).bound is None
     assert om.run(Watched(), FIRST_PAYS).bound == om.run(om.Hedge(), FIRST_PAYS).bound
 
 
@@ -90,3 +91,102 @@ def test_a_vacuous_bound_goes_in_the_legend_and_not_on_the_axis():
 def test_random_walks_favour_no_index():
     result = om.run(om.RandomWalkFPL(), om.Experts(np.ones((1, 5))), 5000, record="action")
     assert np.bincount(result.history["action"][0]) / 5000 == pytest.approx([0.2] * 5, abs=0.025)
+
+
+SHORTCUTS = [
+    (om.OREPS, (), FORK),
+    (om.PerState, (om.Hedge(),), FORK),
+    (om.Hedge, (), FIRST_PAYS),
+    (om.LazyLeader, (), FIRST_PAYS),
+    (om.RandomWalkFPL, (), FIRST_PAYS),
+    (om.ShrinkingDartboard, (), FIRST_PAYS),
+    (om.UCRL2, (), om.Continuing(om.instances.continuing_fork(), [[[0, 1], [1, 0]]] * 400)),
+]
+
+
+@pytest.mark.parametrize(("parent", "args", "problem"), SHORTCUTS)
+def test_a_subclass_plays_its_own_rule_and_not_its_parents_shortcut(parent, args, problem):
+    class Contrary(parent):
+        def update(self, observation):
+            flipped = {"reward": 1 - observation.reward, "rewards": 1 - observation.rewards}
+            super().update(observation.replace(**flipped))
+
+    quick, slow = (om.run(Contrary(*args), problem, 2, record=r) for r in ((), "snapshot"))
+    np.testing.assert_array_equal(quick.regret, slow.regret)
+    assert quick.bound is None
+    assert not np.allclose(quick.regret, om.run(parent(*args), problem, 2).regret)
+
+
+def test_a_problem_with_another_play_has_no_bound_and_is_scored_by_it():
+    class Slippery(om.Experts):
+        def play(self, policy, rewards, u, w, batch, last):
+            return super().play(policy[::-1], rewards, u, w, batch, last)
+
+    class Renamed(om.Experts):
+        unit = "Day"
+
+    result = om.run(om.Hedge(), Slippery([[1, 0]] * 400), 3, record="reward")
+    assert result.bound is None and result.final_regret.min() > 350
+    np.testing.assert_array_equal(result.reward[-1], result.history["reward"].sum(0))
+    assert om.run(om.Hedge(), Renamed([[1, 0]] * 400)).bound == om.run(om.Hedge(), FIRST_PAYS).bound
+
+
+def test_a_new_setting_needs_only_its_round_and_its_comparator():
+    class Pairs(om.Problem):
+        """The chosen action pays the smaller of its own reward and its neighbour's."""
+
+        setting, has_states = "experts", False
+
+        def __init__(self, rewards):
+            super().__init__(rewards, "bandit", a=None)
+
+        def play(self, policy, rewards, u, w, batch, last):
+            action = om.draw(policy, u)
+            paid = np.minimum(rewards, np.roll(rewards, 1, axis=0))
+            return {"action": action, "reward": paid[action, *batch]}
+
+        def comparator(self):
+            return om.best_of_totals(lambda G: np.minimum(G, np.roll(G, 1, axis=0)).max(0))
+
+    ours = om.run(om.Exp3(), Pairs([[0.9, 0.7, 0.1]] * 200), 3)
+    same = om.run(om.Exp3(), om.Experts([[0.1, 0.7, 0.1]] * 200, "bandit"), 3)
+    np.testing.assert_allclose(ours.regret, same.realised_regret, atol=1e-9)
+    assert ours.bound is None
+
+
+COUNTS = np.zeros(2)
+
+
+def in_a_global(past):
+    COUNTS[past.actions[-1:]] += 1
+    return 1.0 * (COUNTS.min() >= COUNTS)
+
+
+def in_a_default(past, seen=[]):  # noqa: B006
+    seen.extend(past.actions[-1:])
+    counts = np.bincount(seen, minlength=2)
+    return 1.0 * (counts <= counts.min())
+
+
+def in_a_closure():
+    counts = np.zeros(2)
+
+    def choose(past):
+        nonlocal counts
+        counts = counts + np.bincount(past.actions[-1:], minlength=2)
+        return 1.0 * (counts <= counts.min())
+
+    return choose
+
+
+@pytest.mark.parametrize("choose", [in_a_global, in_a_default, in_a_closure()])
+def test_an_adversary_remembers_only_its_own_game(choose):
+    def from_the_past(past):
+        counts = np.bincount(past.actions, minlength=2)
+        return 1.0 * (counts <= counts.min())
+
+    learners = {"Hedge": om.Hedge(), "Leader": om.FollowTheLeader()}
+    results = om.compare(learners, om.Experts(om.Adaptive(choose, 40, 2)), 3)
+    for name, learner in learners.items():
+        alone = om.run(learner, om.Experts(om.Adaptive(from_the_past, 40, 2)), 3)
+        np.testing.assert_array_equal(results[name].regret, alone.regret)

@@ -1,4 +1,4 @@
-"""Learners that batch rounds, keep confidence sets or draw noise play alike on both back ends."""
+"""The learners under the compiler: the shared checks, and numpy's game on the same seed."""
 
 import numpy as np
 import pytest
@@ -7,16 +7,44 @@ import omdp_lib as om
 
 pytest.importorskip("jax")
 
+RNG = np.random.default_rng(0)
 COINS = om.instances.coins(200, 3)
-LAYERS = om.instances.random_layered([1, 3, 2]), np.random.default_rng(0).random((200, 6, 2))
+LAYERS = om.instances.random_layered([1, 3, 2]), RNG.random((200, 6, 2))
+MIXING = om.MDP(RNG.dirichlet(np.full(4, 5), (4, 2))), om.instances.drifting(200, (4, 2))
+
+FULL = om.Hedge(), om.AdaHedge(), om.FixedShare(), om.FollowTheLeader(), om.OGD(), om.FPL()
+LAZY = om.ShrinkingDartboard(scale=5, falling=True), om.RandomWalkFPL()
+BANDIT = om.Exp3(), om.Exp3IX(), om.TsallisINF(), om.UCB()
 CASES = [
+    *((learner, om.Experts(COINS)) for learner in FULL + LAZY),
+    *((learner, om.Experts(COINS, "bandit")) for learner in BANDIT),
     (om.BatchedExp3(batch=7), om.Experts(COINS, "bandit", switching_cost=1)),
+    (om.PerState(om.AdaHedge()), om.Episodic(*LAYERS)),
+    (om.OREPS(), om.Episodic(*LAYERS)),
+    (om.OREPS(), om.Episodic(*LAYERS, "bandit")),
+    (om.BanditOSSP(), om.Episodic(*LAYERS, "bandit")),
     (om.DilatedPO(eta=0.05, width=0.2), om.Episodic(*LAYERS, "bandit", "unknown")),
     (om.FPOP(width=0.3), om.Episodic(*LAYERS, transitions="unknown")),
-    (om.ShrinkingDartboard(scale=5, falling=True), om.Experts(COINS)),
-    (om.RandomWalkFPL(), om.Experts(COINS)),
-    (om.FPL(), om.Experts(COINS)),
+    (om.MDPE(), om.Continuing(*MIXING)),
+    (om.MDPExp3(scale=5), om.Continuing(*MIXING, "bandit")),
 ]
+CHECKED = *BANDIT, om.AdaHedge(), om.FixedShare(), om.PerState(om.Hedge()), om.BanditOSSP()
+
+
+@pytest.mark.parametrize(
+    "learner", [*CHECKED, om.OREPS(), om.MDPE(), om.MDPExp3()], ids=lambda one: one.name
+)
+def test_it_passes_check_learner_when_compiled(learner):
+    assert om.check_learner(learner, backend="jax").settings
+
+
+def test_the_checker_reports_what_cannot_be_compiled():
+    class Impatient(om.Hedge):
+        def law(self, G):
+            return om.leaders(G) if G.max() > 3 else super().law(G)
+
+    with pytest.raises(om.LearnerError, match=r"G\.max\(\) > 3"):
+        om.check_learner(Impatient, backend="jax")
 
 
 @pytest.mark.parametrize(("learner", "problem"), CASES, ids=[case[0].name for case in CASES])
@@ -27,6 +55,8 @@ def test_both_back_ends_play_the_same_game(learner, problem):
     )
     np.testing.assert_array_equal(compiled.history["action"], plain.history["action"])
     np.testing.assert_allclose(compiled.history["policy"], plain.history["policy"], atol=1e-9)
+    np.testing.assert_allclose(compiled.regret, plain.regret, atol=1e-7)
+    assert compiled.bound == plain.bound
 
 
 @pytest.mark.parametrize(

@@ -17,16 +17,15 @@ from omdp_lib.core.loops import Loop, Row, State
 from omdp_lib.game.compiler.arrays import Symbolic, example_of, typed, value_of
 from omdp_lib.game.compiler.draws import Draws
 from omdp_lib.game.compiler.state import NUMBERS, leaves, replaced, stand_in
+from omdp_lib.game.engine.by_value import is_installed
 from omdp_lib.game.protocol import CompileError
 
 CONFIRMED = 16
 """So many of the first compiled rounds are also played under numpy, and the two must agree."""
 
-LIBRARY = str(Path(__file__).parents[2])
-MACHINERY = tuple(str(Path(file).parent) for file in (__file__, jax.__file__, np.__file__))
+COMPILER, _, LIBRARY = map(str, Path(__file__).parents[:3])
 
-
-ONE_FUNCTION = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=262144"
+ONE_FUNCTION = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1048576"
 """XLA makes one function of a loop that touches so few bytes, where it would dispatch each of its
 operations. A single run is then about three times as quick."""
 
@@ -188,10 +187,10 @@ def _require_steady(path: str, known: Row, before: Row, after: Row) -> None:
 
 def _culprit(error: Exception) -> str:
     """Return the innermost line that led to `error`, and the reader's own if there is one."""
-    frames = [
-        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(MACHINERY)
-    ]
-    frame = ([f for f in frames if not f.filename.startswith(LIBRARY)] or frames)[-1]
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [f for f in frames if f.filename.startswith(LIBRARY)]
+    theirs = [f for f in frames if f not in ours and not is_installed(f.filename)]
+    frame = (theirs or [f for f in ours if not f.filename.startswith(COMPILER)])[-1]
     return f"{frame.name}(), line {frame.lineno} of {Path(frame.filename).name}:\n    {frame.line}"
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from omdp_lib.core import memory
+from omdp_lib.core.loops import traced, until
 from omdp_lib.core.types import Array
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.solution import ConvergenceError
@@ -118,11 +119,19 @@ class PoissonSolver:
 
     def _settle(self, step: Callable[[Array], Array], now: Array, safe: bool) -> Array | None:
         """Return the fixed point of `step`, or None if elimination is the better way to it."""
-        for _ in range(self.iterations if safe and self.X >= ITERATE_FROM else 0):
-            before, now = now, step(now)
-            if (np.abs(now - before).max(0) <= RESIDUAL * np.abs(now).max(0)).all():
-                return now
-        return None
+        if not safe or self.X < ITERATE_FROM:
+            return None
+
+        def settled(pair: tuple[Array, Array]) -> Any:
+            return (np.abs(pair[1] - pair[0]).max(0) <= RESIDUAL * np.abs(pair[1]).max(0)).all()
+
+        first = now, step(now)
+        compiled = traced(first[1])  # it cannot turn to elimination halfway
+        limit = SPARSE_ITERATIONS if compiled else self.iterations
+        last = until(settled, lambda pair: (pair[1], step(pair[1])), first, limit)
+        if compiled:
+            return np.where(settled(last), last[1], np.nan)
+        return last[1] if settled(last) else None
 
     def _systems(self, policy: Array) -> Array:
         """Return ``I - P^pi + 1 / X`` as ``[n, x, y]``: singular only with several classes.
