@@ -45,6 +45,11 @@ class _Disclosure:
         """Return a copy with these values changed."""
         return type(self)(self._shown() | changes, self._withheld)
 
+    def only(self, *names: str) -> Self:
+        """Return a copy with these names alone, each shown or withheld as it is here."""
+        shown = {name: value for name, value in self._shown().items() if name in names}
+        return type(self)(shown, {n: why for n, why in self._withheld.items() if n in names})
+
     def withhold(self, reasons: Mapping[str, str]) -> Self:
         """Return a copy without these names, which gives the reason when one is asked for."""
         kept = {name: value for name, value in self._shown().items() if name not in reasons}
@@ -61,7 +66,7 @@ class Task(_Disclosure):
     Attributes
     ----------
     T
-        The number of rounds, or of episodes.
+        The number of rounds, or of episodes. An `Agent` may have none, so read it only if needed.
     n_actions, n_states
         A problem without states counts as having one.
     shape

@@ -55,9 +55,9 @@ class Exp3(Learner):
             raise ValueError("gamma is 0, so the default rate gamma / A is 0 too: give eta")
 
     def start(self, task: Task) -> None:
-        A = task.n_actions
-        tuned = sqrt(A * log(A) / ((e - 1) * task.T))
-        gamma = tuned if self.given_gamma is None else self.given_gamma
+        A, gamma = task.n_actions, self.given_gamma
+        if gamma is None:
+            gamma = sqrt(A * log(A) / ((e - 1) * task.T))
         self.gamma = min(1.0, self.rate.scale * gamma)
         self.eta = self.gamma / A if self.rate.given is None else self.rate(0)
         self.A, self.G_hat = A, np.zeros((A, task.runs))

@@ -64,7 +64,7 @@ class Exp3IX(Learner):
 
     def start(self, task: Task) -> None:
         A, given = task.n_actions, self.given_gamma
-        self.eta = self.rate(sqrt(2 * log(A) / (A * task.T)))
+        self.eta = self.rate(self.rate.given or sqrt(2 * log(A) / (A * task.T)))
         self.gamma = self.eta / 2 if given is None else self.rate.scale * given
         self.A, self.losses_hat = A, np.zeros((A, task.runs))
 

@@ -63,8 +63,10 @@ class BanditOSSP(Learner):
                 f"{self.name} needs alpha > 0, but some policy never visits state "
                 f"{self.mdp.least_visits.argmin()}. om.OREPS needs no such condition"
             )
-        tuned = min(1.0, sqrt(A * log(A) / ((e - 1) * self.alpha * task.T)))
-        self.gamma = tuned if self.given_gamma is None else self.given_gamma
+        if self.given_gamma is None:
+            self.gamma = min(1.0, sqrt(A * log(A) / ((e - 1) * self.alpha * task.T)))
+        else:
+            self.gamma = self.given_gamma
         self.eta = self.rate(self.gamma * self.alpha / A)
         steps_left = np.repeat(np.arange(len(task.layers), 0, -1), [len(P) for P in self.mdp.P])
         self.rates = self.eta / steps_left[:, None, None]

@@ -60,9 +60,8 @@ class OREPS(Learner):
     def start(self, task: Task) -> None:
         self.mdp, self.bandit = task.mdp, task.feedback == "bandit"
         self.C = sum(log((layer.stop - layer.start) * task.n_actions) for layer in task.layers)
-        per_episode = task.n_states * task.n_actions / 2 if self.bandit else len(task.layers) / 8
-        self.stability = per_episode * task.T
-        self.eta = self.rate(sqrt(self.C / self.stability))
+        self.stability = task.n_states * task.n_actions / 2 if self.bandit else len(task.layers) / 8
+        self.eta = self.rate(self.rate.given or sqrt(self.C / (self.stability * task.T)))
         validate.number("eta, times scale,", self.eta, 0, MAX_ETA)
         first = project(self.mdp, np.zeros((*task.shape, 1)))
         self.log_omega = np.repeat(first, task.runs, axis=-1)
@@ -80,7 +79,7 @@ class OREPS(Learner):
     def bound(self, task: Task) -> Bound | None:
         if self.bandit and task.adaptive:
             return None
-        value = tradeoff(self.C, self.stability, self.eta)
+        value = tradeoff(self.C, self.stability * task.T, self.eta)
         return regret_bound(task, value, "expected" if self.bandit else "always")
 
     def snapshot(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ class PathExp3(Learner):
                     f"{layer.start + x} can lead to {successors[x, a]} states. "
                     "om.OREPS allows random ones"
                 )
-        self.eta = self.rate(sqrt(2 * log(A) / (X * A * task.T)))
+        self.eta = self.rate(self.rate.given or sqrt(2 * log(A) / (X * A * task.T)))
         self.losses = np.zeros((X, A, task.runs))
 
     def act(self) -> Array:

@@ -62,11 +62,14 @@ class FixedShare(Learner):
         self.rate = Rate(eta, scale)
 
     def start(self, task: Task) -> None:
-        self.T, self.A = T, A = task.T, task.n_actions
-        tuned = min(1.0, self.switches * A / max((T - 1) * (A - 1), 1))
-        self.share = tuned if self.given_share is None else self.given_share
-        self.eta = self.rate(sqrt(8 * self.code_length(self.switches if self.share else 0) / T))
-        self.log_weights = np.zeros((A, task.runs))
+        self.task, self.A = task, task.n_actions
+        if self.given_share is None:
+            self.share = min(1.0, self.switches * self.A / max((task.T - 1) * (self.A - 1), 1))
+        else:
+            self.share = self.given_share
+        m = self.switches if self.share else 0
+        self.eta = self.rate(self.rate.given or sqrt(8 * self.code_length(m) / task.T))
+        self.log_weights = np.zeros((self.A, task.runs))
 
     def act(self) -> Array:
         return softmax(self.log_weights)
@@ -82,19 +85,19 @@ class FixedShare(Learner):
 
         The prior starts uniformly, and in each round redraws the action with probability `share`.
         """
-        m = min(validate.count("switches", switches, 0), self.T - 1) if self.A > 1 else 0
-        move = self.share / self.A
+        T, move = self.task.T, self.share / self.A
+        m = min(validate.count("switches", switches, 0), T - 1) if self.A > 1 else 0
         if m > 0 and move == 0:
             return np.inf
         moves = m * log(move) if m else 0
-        return max(0.0, log(self.A) - moves - (self.T - 1 - m) * log(1 - (self.A - 1) * move))
+        return max(0.0, log(self.A) - moves - (T - 1 - m) * log(1 - (self.A - 1) * move))
 
     def switching_bound(self, switches: int) -> float:
         """Return the bound on the regret against sequences with at most so many switches.
 
         It is about rewards alone, and leaves out any ``switching_cost`` of the problem.
         """
-        return tradeoff(self.code_length(switches), self.T / 8, self.eta)
+        return tradeoff(self.code_length(switches), self.task.T / 8, self.eta)
 
     def bound(self, task: Task) -> Bound | None:
         return regret_bound(task, self.switching_bound(0), "always")

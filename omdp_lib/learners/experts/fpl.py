@@ -44,7 +44,7 @@ class FPL(CumulativeLearner):
 
     def start(self, task: Task) -> None:
         super().start(task)
-        self.eta = self.rate(sqrt((1 + log(task.n_actions)) / task.T))
+        self.eta = self.rate(self.rate.given or sqrt((1 + log(task.n_actions)) / task.T))
         self.rng = task.rng
 
     def law(self, G: Array) -> Array:

@@ -42,7 +42,7 @@ class Hedge(CumulativeLearner):
 
     def start(self, task: Task) -> None:
         super().start(task)
-        self.eta = self.rate(sqrt(8 * log(task.n_actions) / task.T))
+        self.eta = self.rate(self.rate.given or sqrt(8 * log(task.n_actions) / task.T))
 
     def law(self, G: Array) -> Array:
         return softmax(self.eta * G)

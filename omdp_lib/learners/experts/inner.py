@@ -1,5 +1,7 @@
 """An experts learner at work inside another learner."""
 
+from typing import Any
+
 import numpy as np
 
 from omdp_lib.core.types import Array
@@ -31,11 +33,11 @@ class InnerExperts:
 
     def __init__(self, learner: Learner, task: Task, n_actions: int, copies: int = 1) -> None:
         self.runs, self.shape, self.t = task.runs, (n_actions, copies * task.runs), 0
-        shown = {"T": task.T, "rng": task.rng, "adaptive": task.adaptive, "runs": self.shape[1]}
+        shown: dict[str, Any] = {"runs": self.shape[1], "switching_cost": 0.0}
         shown |= {"n_actions": n_actions, "n_states": 1, "shape": (n_actions,)}
         # Its rewards drift as the outer learner learns, even if the adversary's do not.
         shown |= {"setting": "experts", "feedback": "full", "stochastic": False}
-        self.task = Task(shown | {"switching_cost": 0.0}, WITHHELD)
+        self.task = task.only("T", "rng", "adaptive").withhold(WITHHELD).replace(**shown)
         self.learner = started(learner, self.task)
         self.policy = np.full(self.shape, 1 / n_actions)
 

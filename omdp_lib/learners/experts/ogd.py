@@ -55,7 +55,7 @@ class OGD(Learner):
 
     def start(self, task: Task) -> None:
         A = task.n_actions
-        self.eta = self.rate(2 * sqrt((A - 1) / task.T) / A)
+        self.eta = self.rate(self.rate.given or 2 * sqrt((A - 1) / task.T) / A)
         self.p = np.full((A, task.runs), 1 / A)
 
     def act(self) -> Array:

@@ -94,13 +94,14 @@ class ShrinkingDartboard(Learner):
         self.rate, self.falling = Rate(eta, scale), validate.flag("falling", falling)
 
     def start(self, task: Task) -> None:
-        A, T, c = task.n_actions, task.T, task.switching_cost
-        self.eta = self.rate(sqrt(log(A) / (c + 1 / 8) / (2 if self.falling else T)))
+        A, price = task.n_actions, task.switching_cost + 1 / 8
+        eta = self.rate.given or sqrt(log(A) / price / (2 if self.falling else task.T))
+        self.eta = self.rate(eta)
         self.rng, self.G, self.runs = task.rng, np.zeros((A, task.runs)), np.arange(task.runs)
         self.action: IntArray = self.rng.integers(A, size=task.runs)
-        self.t = 0
-        rates = self.eta * (2 * sqrt(T) if self.falling else T)
-        self.switch_bound = None if task.adaptive else rates
+        self.t, self.switch_bound = 0, None
+        if not task.adaptive:
+            self.switch_bound = self.eta * (2 * sqrt(task.T) if self.falling else task.T)
 
     def rates(self, t: Any) -> tuple[Any, Any]:
         """Return the rates of rounds t and t + 1."""

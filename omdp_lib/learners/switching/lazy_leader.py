@@ -50,7 +50,7 @@ class LazyLeader(Learner):
     def start(self, task: Task) -> None:
         self.actions = action_set(task)
         d, L, c = self.actions.d, self.actions.L, task.switching_cost
-        self.eta = self.rate(sqrt(L / (L + c) / (2 * d * task.T)))
+        self.eta = self.rate(self.rate.given or sqrt(L / (L + c) / (2 * d * task.T)))
         self.G = np.zeros((d, task.runs))
         self.point = self.shift = task.rng.uniform(-0.5, 0.5, self.G.shape)
         self.action = self.actions.maximise(self.point)

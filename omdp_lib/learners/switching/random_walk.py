@@ -96,8 +96,10 @@ class RandomWalkFPL(Learner):
 
 def _coin_theorem(actions: ActionSet, task: Task, rate: Rate) -> tuple[float, float | None, float]:
     """Return the rate, and the bounds on switches and on regret before their cost."""
-    eta, T = rate(1), task.T
-    switches = 8 * sqrt(2 * T * log(actions.d)) + 8 * log(1 + T / 3)
+    eta = rate(1)
+    if task.adaptive:
+        return eta, None, np.inf
+    switches = 8 * sqrt(2 * task.T * log(actions.d)) + 8 * log(1 + task.T / 3)
     return eta, switches if eta <= 1 else None, (1 + 1 / eta) * switches + 1 / (2 * eta)
 
 
