@@ -1,6 +1,7 @@
 """Online learning in Markov decision processes. The book writes ``import omdp_lib as om``."""
 
 from omdp_lib import applications, bench, coding, data, hardness, instances, interop, large_scale
+from omdp_lib.agent import Agent
 from omdp_lib.checker import LearnerError, check_learner
 from omdp_lib.core.loops import until
 from omdp_lib.core.sampling import draw
@@ -94,6 +95,7 @@ __all__ = [
     "ActionSet",
     "AdaHedge",
     "Adaptive",
+    "Agent",
     "BanditOSSP",
     "BatchedExp3",
     "Bound",

@@ -18,6 +18,8 @@ BELOW = {
     "game": {"core", "view", "models"},
     "instances": {"core", "view", "models", "game"},
     "learners": {"core", "view", "models", "game", "instances"},
+    "interop": {"core", "models", "game"},
+    "agent": {"core", "models", "game", "learners", "interop"},
 }
 
 

@@ -36,7 +36,11 @@ class RewardScale:
         r = validate.finite("rewards", rewards)
         outside = (r < self.low) | (r > self.high)
         validate.refuse("rewards", r, outside, f"it must lie in [{self.low}, {self.high}]")
-        return (r - self.low) / self.span
+        return self.unchecked(r)
+
+    def unchecked(self, rewards: Array) -> Array:
+        """Return `to_unit` of rewards that are known to lie in [low, high]."""
+        return (rewards - self.low) / self.span
 
     def to_source(self, total: ArrayLike, steps: ArrayLike = 1) -> Array:
         """Return a sum of the rewards of `steps` steps in the source's units.

@@ -11,7 +11,7 @@ from omdp_lib.core.copying import isolated
 from omdp_lib.core.loops import Loop, Row
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.engine.environment import Environment, widened
-from omdp_lib.game.engine.players import Copies, bound_of, law_of, started
+from omdp_lib.game.engine.players import bound_of, first_copy, law_of, started
 from omdp_lib.game.engine.rounds import UNSEEN, Game, play_round
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.problem import Outcome, Problem, RunningTotal
@@ -78,8 +78,7 @@ class Match:
 
     def learner(self) -> Learner:
         """Return the learner as the last round left it: of copies, the first."""
-        player = self.loop.current().learner
-        return player.copies[0] if isinstance(player, Copies) else player
+        return first_copy(self.loop.current().learner)
 
     def play(self, rewards: Array, means: Array | None, ends: IntArray) -> None:
         """Play the rounds of ``rewards[..., t, run]``, which an adaptive adversary fills in."""

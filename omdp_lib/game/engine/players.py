@@ -44,6 +44,11 @@ class Copies(Learner):
         return {key: np.stack([one[key] for one in each], axis=-1) for key in each[0]}
 
 
+def first_copy(player: Learner) -> Learner:
+    """Return the learner that `started` gave: of copies, the first."""
+    return player.copies[0] if isinstance(player, Copies) else player
+
+
 def require_learner(name: str, learner: Any) -> Learner:
     """Return `learner` if it is an instance of `Learner`."""
     if isinstance(learner, type):

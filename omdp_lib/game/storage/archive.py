@@ -1,4 +1,4 @@
-"""The file format of saved results: a zip of plain arrays and one JSON header, with no pickle."""
+"""The file format of saved work: a zip of plain arrays and one JSON header, with no pickle."""
 
 import io
 import json
@@ -58,8 +58,16 @@ def write(
     write_bytes(path, file.getvalue(), overwrite)
 
 
-def read(path: File, builders: Mapping[str, Builder[Built]]) -> Built:
-    """Return what the builder for the file's kind makes of its header and arrays."""
+def read(
+    path: File,
+    builders: Mapping[str, Builder[Built]],
+    what: str = "a file of results",
+    newest: int = FORMAT,
+) -> Built:
+    """Return what the builder for the file's kind makes of its header and arrays.
+
+    A kind that numbers its own formats writes ``"format"`` in its header, and passes `newest`.
+    """
     data = Path(path).read_bytes()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as members:
@@ -70,18 +78,17 @@ def read(path: File, builders: Mapping[str, Builder[Built]]) -> Built:
             }
         header = json.loads(arrays.pop("header").tobytes())
         version, kind = header.pop("format"), header.pop("kind")
-        if version == FORMAT and kind in builders:
+        if version == newest and kind in builders:
             return builders[kind](header, arrays)
-        newer = version > FORMAT
+        newer = version > newest
     except (*_DAMAGE, ValueError, TypeError, AttributeError) as error:
         raise ValueError(
-            f"{path} is damaged, or is not a file of results from omdp_lib "
-            f"({type(error).__name__}: {error})"
+            f"{path} is damaged, or is not {what} from omdp_lib ({type(error).__name__}: {error})"
         ) from None
     if newer:
         raise ValueError(
             f"{path} has format {version}, but omdp_lib {versions()['omdp_lib']} reads up to "
-            f"format {FORMAT}: upgrade the library"
+            f"format {newest}: upgrade the library"
         )
     raise ValueError(f"{path} holds {kind!r} in format {version}, not {' or '.join(builders)}")
 
