@@ -18,7 +18,7 @@ BELOW = {
     "game": {"core", "view", "models"},
     "instances": {"core", "view", "models", "game"},
     "learners": {"core", "view", "models", "game", "instances"},
-    "interop": {"core", "models", "game"},
+    "interop": {"core", "models", "game", "instances"},
     "agent": {"core", "models", "game", "learners", "interop"},
 }
 
