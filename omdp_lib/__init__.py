@@ -25,12 +25,14 @@ from omdp_lib.game.settings.combinatorial import Combinatorial
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.game.settings.experts import Experts
+from omdp_lib.game.settings.finite_horizon import FiniteHorizon
 from omdp_lib.learners.analysis.dartboard_regret import ExactRegret, exact_regret
 from omdp_lib.learners.bandits.exp3 import Exp3
 from omdp_lib.learners.bandits.exp3_ix import Exp3IX
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF
 from omdp_lib.learners.bandits.ucb import UCB
 from omdp_lib.learners.baselines import Fixed, Uniform
+from omdp_lib.learners.changing.policy_adahedge import PolicyAdaHedge
 from omdp_lib.learners.changing.policy_dartboard import PolicyDartboard
 from omdp_lib.learners.confidence.balls import optimistic_step
 from omdp_lib.learners.confidence.occupancy_bounds import visit_bounds
@@ -43,9 +45,11 @@ from omdp_lib.learners.continuing.ucrl2 import UCRL2
 from omdp_lib.learners.episodic.bandit_ossp import BanditOSSP
 from omdp_lib.learners.episodic.dilated_po import DilatedPO
 from omdp_lib.learners.episodic.fpop import FPOP
+from omdp_lib.learners.episodic.optimistic_po import OptimisticPO
 from omdp_lib.learners.episodic.oreps import OREPS
 from omdp_lib.learners.episodic.path_exp3 import PathExp3
 from omdp_lib.learners.episodic.per_state import PerState
+from omdp_lib.learners.episodic.ucbvi import UCBVI
 from omdp_lib.learners.episodic.ucoreps import UCOREPS
 from omdp_lib.learners.episodic.uob_reps import UOBREPS
 from omdp_lib.learners.experts.adahedge import AdaHedge
@@ -54,10 +58,16 @@ from omdp_lib.learners.experts.follow_the_leader import FollowTheLeader
 from omdp_lib.learners.experts.fpl import FPL
 from omdp_lib.learners.experts.hedge import Hedge
 from omdp_lib.learners.experts.ogd import OGD
+from omdp_lib.learners.recommendation import recommend
+from omdp_lib.learners.regularised.soft_vi import SoftVI
+from omdp_lib.learners.regularised.tsallis_vi import TsallisVI
+from omdp_lib.learners.switching.ada_fpl import AdaFPL
 from omdp_lib.learners.switching.batched_exp3 import BatchedExp3
+from omdp_lib.learners.switching.coupled_adahedge import CoupledAdaHedge
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.switching.lazy_leader import LazyLeader
 from omdp_lib.learners.switching.random_walk import RandomWalkFPL
+from omdp_lib.learners.switching.tsallis_switch import TsallisSwitch
 from omdp_lib.models.action_sets.base import ActionSet, Oracle
 from omdp_lib.models.action_sets.matchings import Matchings
 from omdp_lib.models.action_sets.paths import Paths
@@ -69,6 +79,7 @@ from omdp_lib.models.mdp import MDP
 from omdp_lib.models.planners.poisson import PoissonSolver
 from omdp_lib.models.solution import ConvergenceError, Solution
 from omdp_lib.models.trajectories import Trajectory, expectation, trajectories
+from omdp_lib.models.unrolled import UnrolledMDP
 from omdp_lib.races import RACES, race
 from omdp_lib.reading.series import read_series
 from omdp_lib.view.chart import Chart
@@ -89,10 +100,12 @@ __all__ = [
     "OREPS",
     "RACES",
     "UCB",
+    "UCBVI",
     "UCOREPS",
     "UCRL2",
     "UOBREPS",
     "ActionSet",
+    "AdaFPL",
     "AdaHedge",
     "Adaptive",
     "Agent",
@@ -107,6 +120,7 @@ __all__ = [
     "CompileError",
     "Continuing",
     "ConvergenceError",
+    "CoupledAdaHedge",
     "CumulativeLearner",
     "DilatedPO",
     "Episodic",
@@ -115,6 +129,7 @@ __all__ = [
     "Exp3IX",
     "Experts",
     "Feedback",
+    "FiniteHorizon",
     "Fixed",
     "FixedShare",
     "FollowTheLeader",
@@ -132,6 +147,7 @@ __all__ = [
     "Moves",
     "Oblivious",
     "Observation",
+    "OptimisticPO",
     "Oracle",
     "Panel",
     "Past",
@@ -139,6 +155,7 @@ __all__ = [
     "Paths",
     "PerState",
     "PoissonSolver",
+    "PolicyAdaHedge",
     "PolicyDartboard",
     "PolicyExp3",
     "Problem",
@@ -148,6 +165,7 @@ __all__ = [
     "SettingError",
     "ShrinkingDartboard",
     "Slider",
+    "SoftVI",
     "Solution",
     "SpanningTrees",
     "Subsets",
@@ -156,7 +174,10 @@ __all__ = [
     "Toggle",
     "Trajectory",
     "TsallisINF",
+    "TsallisSwitch",
+    "TsallisVI",
     "Uniform",
+    "UnrolledMDP",
     "Walks",
     "all_walks",
     "applications",
@@ -184,6 +205,7 @@ __all__ = [
     "optimistic_step",
     "race",
     "read_series",
+    "recommend",
     "regret_by_state",
     "run",
     "simplex_panel",

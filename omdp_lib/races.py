@@ -28,6 +28,7 @@ from omdp_lib.learners.episodic.per_state import PerState
 from omdp_lib.learners.experts.adahedge import AdaHedge
 from omdp_lib.learners.experts.follow_the_leader import FollowTheLeader
 from omdp_lib.learners.experts.hedge import Hedge
+from omdp_lib.learners.recommendation import recommend
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.switching.random_walk import RandomWalkFPL
 from omdp_lib.view.chart import Chart
@@ -81,7 +82,8 @@ def race(
 ) -> Chart:
     """Race your `learners` against the book's, and return their regret and the standings.
 
-    An error in one of your learners gets a note on what this problem gives and asks for.
+    The rivals include the one that `recommend` gives. An error in one of your learners gets a note
+    on what this problem gives and asks for.
 
     Parameters
     ----------
@@ -100,7 +102,11 @@ def race(
     '5. Follow the leader'
     """
     chosen = RACES[validate.one_of("problem", problem, RACES)]
-    game, rivals = chosen.problem(T), {**chosen.rivals, "Uniform": Uniform()}
+    game, rivals = chosen.problem(T), dict(chosen.rivals)
+    recommended = recommend(game)
+    if recommended.name not in {one.name for one in rivals.values()}:
+        rivals[recommended.name] = recommended
+    rivals["Uniform"] = Uniform()
     if not isinstance(learners, Mapping):
         raise ValueError(f"learners is {learners!r}, but it must be a dict from names to learners")
     results, colors = {}, cycle(_COLORS)

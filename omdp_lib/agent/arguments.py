@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from omdp_lib.agent.world import START, World
+from omdp_lib.agent.world import World
 from omdp_lib.core import memory, validate
 from omdp_lib.interop.model import Model
-from omdp_lib.interop.unrolled import MAX_HORIZON, Unrolled
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
+from omdp_lib.models.unrolled import MAX_HORIZON, START, UnrolledMDP
 
 
 def world_of(n_actions: Any, n_states: Any, layers: Any, steps: Any, mdp: Any) -> World:
@@ -39,7 +39,7 @@ def world_of(n_actions: Any, n_states: Any, layers: Any, steps: Any, mdp: Any) -
 def _known(mdp: Any, steps: int | None) -> World:
     if isinstance(mdp, LayeredMDP):
         _refuse("a LayeredMDP", steps=steps)
-        X, sizes = mdp.n_states, tuple(map(len, mdp.P))
+        X, sizes = mdp.n_states, tuple(mdp.sizes)
         return World("episodic", X, mdp.n_actions, np.arange(X), sizes, mdp)
     if isinstance(mdp, Model):
         model = mdp.restarting if steps is None else mdp
@@ -55,9 +55,8 @@ def _known(mdp: Any, steps: int | None) -> World:
         )
     if steps is None:
         return World("continuing", X, mdp.n_actions, np.arange(X), (X,), mdp, actions)
-    unrolled = Unrolled(mdp, initial, steps)
-    sizes = tuple(map(len, unrolled.mdp.P))
-    return World("episodic", X, mdp.n_actions, unrolled.states, sizes, unrolled.mdp, actions, steps)
+    mdp = UnrolledMDP(mdp, steps, initial)
+    return World("episodic", X, mdp.n_actions, mdp.states, tuple(mdp.sizes), mdp, actions, steps)
 
 
 def _sizes(layers: Any) -> tuple[int, ...]:

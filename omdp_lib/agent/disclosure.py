@@ -33,5 +33,7 @@ class Outside(Problem):
             self.withheld["mdp"] = "this learner needs the transitions: pass mdp= to om.Agent"
         if world.setting == "episodic":
             self.known["layers"] = world.layers
+        if world.steps is not None:
+            self.known["original"] = world.states
         if world.setting == "continuing":
             self.known["randomised_comparator"] = False

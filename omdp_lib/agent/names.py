@@ -11,8 +11,10 @@ from omdp_lib.game.engine.players import Copies
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.learners import planning, tuning
-from omdp_lib.learners.confidence import balls, boxes, occupancy_bounds, parameters, visits
+from omdp_lib.learners.confidence import balls, bonuses, boxes, occupancy_bounds, parameters, visits
 from omdp_lib.learners.estimators.delay import Forecasts
+from omdp_lib.learners.estimators.stages import Stages
+from omdp_lib.learners.estimators.transition_counts import TransitionCounts
 from omdp_lib.learners.experts.inner import InnerExperts
 from omdp_lib.learners.projection.unknown_transitions import MoveMeasures
 from omdp_lib.models.action_sets.subsets import Subsets
@@ -20,13 +22,14 @@ from omdp_lib.models.kernel import Kernel
 from omdp_lib.models.layered import LayeredMDP
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.planners.poisson import PoissonSolver
+from omdp_lib.models.unrolled import UnrolledMDP
 
 PARTS = (
-    *(Copies, Task, Observation, MDP, LayeredMDP, Kernel, PoissonSolver, Subsets),
+    *(Copies, Task, Observation, MDP, LayeredMDP, UnrolledMDP, Kernel, PoissonSolver, Subsets),
     *(tuning.Rate, planning.OptimalValues, planning.Routes, InnerExperts, Forecasts, MoveMeasures),
     *(parameters.Confidence, visits.Visits, occupancy_bounds.BanditBoxes),
     *(balls.Balls, balls.LatestBalls, balls.l1_radius, balls.fpop_radius),
-    *(boxes.Boxes, boxes.BernsteinBoxes),
+    *(boxes.Boxes, boxes.BernsteinBoxes, bonuses.OptimisticModel, Stages, TransitionCounts),
     *(int, float, list, dict, set, Counter, OrderedDict),
 )
 """What the library's learners are made of, and the usual factories of a ``defaultdict``."""

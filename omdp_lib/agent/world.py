@@ -9,9 +9,7 @@ import numpy as np
 
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
-
-START = -1
-"""Stands for a state before the first step, from which every action leads to a random start."""
+from omdp_lib.models.unrolled import START
 
 
 @dataclass(frozen=True)
@@ -122,9 +120,10 @@ class World:
         return place if place < here.stop and self.states[place] == state else None
 
     def _chance(self, layer: int, x: int, a: int, y: int) -> float:
-        P, here = self.mdp.P, self.layers[layer]
         if self.setting == "episodic":
-            return P[layer][x - here.start, a, y - here.stop]
+            here, arrival = self.layers[layer], np.arange(self.sizes[layer + 1])
+            return self.mdp.expect(layer, 1.0 * (arrival == y - here.stop))[x - here.start, a]
+        P = self.mdp.P
         return P[x, a, y] if P.ndim == 3 else P[x * self.n_actions + a, y]
 
     def spread(self, rewards: Array, after_end: float) -> Array:

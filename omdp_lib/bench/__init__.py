@@ -9,16 +9,17 @@ from omdp_lib.bench.sweeps import library as library
 if TYPE_CHECKING:
     from omdp_lib.bench.reports.report import Report, load
     from omdp_lib.bench.suites import SUITES, Instance
-    from omdp_lib.bench.sweeps.entries import Grid, Tuned
+    from omdp_lib.bench.sweeps.entries import Grid, Tuned, Widening
     from omdp_lib.bench.sweeps.sweep import sweep
 
-__all__ = ["SUITES", "Grid", "Instance", "Report", "Tuned", "load", "sweep"]
+__all__ = ["SUITES", "Grid", "Instance", "Report", "Tuned", "Widening", "load", "sweep"]
 
 _MODULES = {
     "SUITES": "suites",
     "Instance": "suites",
     "Grid": "sweeps.entries",
     "Tuned": "sweeps.entries",
+    "Widening": "sweeps.entries",
     "sweep": "sweeps.sweep",
     "Report": "reports.report",
     "load": "reports.report",

@@ -1,7 +1,7 @@
 """The versioned sets of instances. A released version never changes: a change is a new version."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 
@@ -14,6 +14,7 @@ from omdp_lib.game.settings.combinatorial import Combinatorial
 from omdp_lib.game.settings.continuing import Continuing
 from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.game.settings.experts import Experts
+from omdp_lib.interop import from_gymnasium
 from omdp_lib.models.action_sets.matchings import Matchings
 from omdp_lib.models.action_sets.paths import Paths
 from omdp_lib.models.action_sets.subsets import Subsets
@@ -78,6 +79,8 @@ class Suite:
     setting: str = ""
     hides: frozenset[str] = frozenset()
     """Which of ``"rewards"`` and ``"transitions"`` the learner is not shown."""
+    large: bool = False
+    """A large suite is played only if it is named, and only by the baselines that scale."""
 
 
 def _suite(name: str, setting: str, makers: Makers, *kinds: str) -> Suite:
@@ -175,6 +178,25 @@ def _changing() -> Suite:
     return _suite("changing-v1", "changing", makers)
 
 
+_TOY_TEXT = {
+    "lake": ("FrozenLake8x8", 50),
+    "cliff": ("CliffWalking", 20),
+    "taxi": ("Taxi", 20),
+}
+
+
+def _gymnasium(feedback: str) -> Suite:
+    def make(name: str, steps: int, T: int) -> Problem:
+        from gymnasium.envs.registration import find_highest_version
+
+        model = from_gymnasium(f"{name}-v{find_highest_version(None, name)}")
+        return model.episodic(T, steps, feedback, "unknown")
+
+    makers = {short: partial(make, *task) for short, task in _TOY_TEXT.items()}
+    suite = _suite(f"gymnasium-{feedback}-v1", "episodic", makers, feedback, "unknown")
+    return replace(suite, horizons=HORIZONS, large=True)
+
+
 _KINDS = [(feedback, known) for feedback in ("full", "bandit") for known in ("known", "unknown")]
 _ALL = (
     _experts("experts-v1", "full", 0),
@@ -185,6 +207,7 @@ _ALL = (
     *(_continuing(*kinds) for kinds in _KINDS),
     _changing(),
     _combinatorial(),
+    *map(_gymnasium, ("full", "bandit")),
 )
 
 SUITES = MappingProxyType({suite.name: suite for suite in _ALL})

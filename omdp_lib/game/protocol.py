@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from omdp_lib.core import validate
-from omdp_lib.core.types import Array
+from omdp_lib.core.types import Array, IntArray
 
 BOUND_KINDS = ("always", "expected", "high probability")
 
@@ -73,6 +73,9 @@ class Task(_Disclosure):
         The shape of one run's law and of one round's rewards: ``(A,)`` or ``(X, A)``.
     layers
         In an episodic problem, one slice of state numbers for each layer.
+    original
+        In a `FiniteHorizon` problem, the state that each ``x`` is a copy of, or -1 for the one that
+        draws the start. Copies have the same transitions and rewards. Otherwise None.
     runs
         How many runs this learner plays at once: 1 unless it is batched.
     rng
@@ -120,6 +123,7 @@ class Task(_Disclosure):
     randomised_comparator: bool
     switching_cost: float
     delay: int = 0
+    original: IntArray | None = None
 
 
 class Observation(_Disclosure):

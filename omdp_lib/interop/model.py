@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.settings.continuing import MAX_ENUMERATED, Continuing
-from omdp_lib.game.settings.episodic import Episodic
+from omdp_lib.game.settings.finite_horizon import FiniteHorizon
 from omdp_lib.instances.adversaries import constant
 from omdp_lib.interop.comparator import Bracketed
 from omdp_lib.interop.scale import RewardScale
@@ -18,6 +18,7 @@ from omdp_lib.interop.tables import as_csr, stored
 from omdp_lib.interop.unrolled import Unrolled
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.solution import Solution
+from omdp_lib.models.unrolled import UnrolledMDP
 
 
 class Model:
@@ -113,19 +114,18 @@ class Model:
 
     def unroll(self, horizon: int) -> Unrolled:
         """Return the first `horizon` steps as layers."""
-        return Unrolled(self.mdp, self.initial, horizon)
+        return Unrolled(UnrolledMDP(self.mdp, horizon, self.initial))
 
     def episodic(
         self, T: int, horizon: int, feedback: str = "full", transitions: str = "known"
-    ) -> Episodic:
+    ) -> FiniteHorizon:
         """Return `T` episodes of `horizon` steps, each with `unit_rewards`, undiscounted.
 
         An episode that terminates early spends its other steps in `end`, so all have the same
         number of steps and the change of scale favours no policy.
         """
-        layers = self.unroll(horizon)
-        rewards = constant(T, layers.spread(self.unit_rewards))
-        return Episodic(layers.mdp, rewards, feedback, transitions)
+        rewards = constant(T, self.unit_rewards)
+        return FiniteHorizon(self.mdp, horizon, rewards, feedback, transitions, self.initial)
 
     def continuing(self, T: int, feedback: str = "full", transitions: str = "known") -> Continuing:
         """Return `T` steps of `restarting` with its `unit_rewards`, undiscounted.

@@ -71,6 +71,11 @@ class LayeredMDP:
         self.n_states, self.n_actions = self.layers[-1].stop, arrays[0].shape[1]
         self.start = 0
 
+    @property
+    def sizes(self) -> list[int]:
+        """The number of states in each layer."""
+        return [layer.stop - layer.start for layer in self.layers]
+
     def solve(self, r: ArrayLike) -> Solution:
         """Return the best policy for the rewards ``r[x, a]``. Tied actions share evenly."""
         v, q = self.sweep(self._rewards(r), lambda k, q: q.max(1))
@@ -119,10 +124,7 @@ class LayeredMDP:
         v: list[Array] = []
         q: list[Array] = []
         for k, layer in reversed(list(enumerate(self.layers))):
-            here = r[layer]
-            if v:
-                ahead = self.P[k].reshape(-1, len(v[-1])) @ v[-1].reshape(len(v[-1]), -1)
-                here = here + ahead.reshape(here.shape)
+            here = r[layer] + self.expect(k, v[-1]) if v else r[layer]
             q.append(here)
             v.append(value(k, here))
         return np.concatenate(v[::-1], dtype=float), np.concatenate(q[::-1], dtype=float)
@@ -134,11 +136,19 @@ class LayeredMDP:
     def visits(self, policy: Array) -> Array:
         """Return ``mu[x, ...]``, the chance of a visit under ``policy[x, a, ...]``, unchecked."""
         mu = [np.ones((1, *policy.shape[2:]))]
-        for P, here in zip(self.P[:-1], self.layers, strict=False):
-            rows = P.reshape(-1, P.shape[2])
-            omega = (mu[-1][:, None] * policy[here]).reshape(len(rows), -1)
-            mu.append((rows.T @ omega).reshape(P.shape[2], *policy.shape[2:]))
+        for k, here in enumerate(self.layers[:-1]):
+            mu.append(self.push(k, mu[-1][:, None] * policy[here]))
         return np.concatenate(mu)
+
+    def expect(self, layer: int, v: Array) -> Array:
+        """Return the mean ``[x, a, ...]`` in a layer of ``v[y, ...]`` on the next, unchecked."""
+        P = self.P[layer]
+        return (P.reshape(-1, len(v)) @ v.reshape(len(v), -1)).reshape(*P.shape[:2], *v.shape[1:])
+
+    def push(self, layer: int, omega: Array) -> Array:
+        """Return the mass ``[y, ...]`` that ``omega[x, a, ...]`` sends onwards, unchecked."""
+        rows = self.P[layer].reshape(-1, self.P[layer].shape[2])
+        return (rows.T @ omega.reshape(len(rows), -1)).reshape(rows.shape[1], *omega.shape[2:])
 
     def step(self, layer: int, x: IntArray, a: IntArray, u: Array) -> IntArray:
         """Return the successors of the states `x` of one layer, drawn with the uniform `u`."""
@@ -151,6 +161,4 @@ class LayeredMDP:
         return array
 
     def __repr__(self) -> str:
-        return (
-            f"<LayeredMDP: layers of {[len(P) for P in self.P]} states, {self.n_actions} actions>"
-        )
+        return f"<LayeredMDP: layers of {self.sizes} states, {self.n_actions} actions>"

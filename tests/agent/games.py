@@ -26,6 +26,7 @@ MDPS = {
     "tree": om.LayeredMDP([np.eye(A)[None], np.ones((A, A, 1))]),
     "mixing": om.MDP(rows(3, A, 3)),
     "sparse": om.MDP(sparse.csr_array(rows(3 * A, 3))),
+    "unrolled": om.UnrolledMDP(om.MDP(rows(3, A, 3)), 3),
     "ring": om.MDP(np.eye(3)[(np.arange(3)[:, None] + [0, 1, 1]) % 3]),
 }
 
@@ -156,6 +157,14 @@ CASES = {
     "PolicyExp3": Case(om.PolicyExp3(), "mixing", "bandit"),
     "PolicyExp3-ring": Case(om.PolicyExp3(), "ring", "bandit"),
     "UCRL2": Case(om.UCRL2(width=0.1), "mixing", "bandit", known=False),
+    "CoupledAdaHedge": Case(om.CoupledAdaHedge(), **COST),
+    "TsallisSwitch": Case(om.TsallisSwitch(), feedback="bandit", **COST),
+    "SoftVI": Case(om.SoftVI(), "layered", known=False),
+    "SoftVI-continuing": Case(om.SoftVI(), "mixing"),
+    "TsallisVI": Case(om.TsallisVI(), "unrolled", "bandit"),
+    "TsallisVI-continuing": Case(om.TsallisVI(), "mixing", "bandit", known=False),
+    "UCBVI": Case(om.UCBVI(width=0.1), "layered", "bandit", known=False),
+    "OptimisticPO": Case(om.OptimisticPO(width=0.1), "layered", known=False),
     "own-experts": Case(Greedy(), feedback="bandit"),
     "own-episodic": Case(Greedy(), "layered", "full", known=False),
     "own-continuing": Case(Greedy(), "mixing", "bandit"),

@@ -137,6 +137,7 @@ NO_HORIZON = [
     *(CASES[name] for name in ("AdaHedge", "FollowTheLeader", "TsallisINF", "UCB", "LazyFPL")),
     *(CASES[name] for name in ("RandomWalkFPL", "BanditOSSP", "own-inside", "Uniform")),
     *(Case(kind(eta=0.3)) for kind in (om.Hedge, om.FPL, om.OGD, om.Exp3IX, om.LazyLeader)),
+    *(CASES[name] for name in ("CoupledAdaHedge", "TsallisSwitch", "SoftVI", "TsallisVI", "UCBVI")),
     Case(om.Exp3(gamma=0.2)),
     Case(om.FixedShare(eta=0.3, share=0.1)),
     Case(om.ShrinkingDartboard(falling=True)),

@@ -267,7 +267,8 @@ def test_every_part_of_the_library_that_a_file_may_name_is_pinned():
         for name, code in names.library(sparse=True).items()
         if code.__module__.startswith("omdp_lib") and f'"{name}"' not in pinned
     }
-    assert unpinned == {"om.PolicyDartboard", "om._Redrawing"}
+    in_other_settings = {"om.PolicyDartboard", "om._Redrawing", "om.PolicyAdaHedge", "om.AdaFPL"}
+    assert unpinned == in_other_settings | {"om.RegularisedVI"}
 
 
 def test_an_agent_needs_numpy_alone(path):

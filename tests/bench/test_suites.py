@@ -28,6 +28,13 @@ PINNED = {
     "changing-v1": "b4831ccd6c403bd6",
     "combinatorial-v1": "69b0f5c14e5115a5",
 }
+SMALL = {name: suite for name, suite in om.bench.SUITES.items() if not suite.large}
+LARGE = {
+    "lake": (2336, 0.6850537, 0.6824374),
+    "cliff": (477, 19.87, 2.6055505),
+    "taxi": (7672, 6.931, 2.8904487),
+}
+"""The states of each large instance, the best policy's value, and uniform play's regret."""
 
 
 class Sorter(om.Learner):
@@ -72,10 +79,10 @@ def test_mirrored_rewards_stay_shared_among_runs_and_shuffled_ones_do_not():
 
 
 def test_every_version_has_the_content_that_it_was_released_with():
-    assert {name: digest(suite) for name, suite in om.bench.SUITES.items()} == PINNED
+    assert {name: digest(suite) for name, suite in SMALL.items()} == PINNED
 
 
-@pytest.mark.parametrize("suite", om.bench.SUITES.values(), ids=om.bench.SUITES)
+@pytest.mark.parametrize("suite", SMALL.values(), ids=SMALL)
 def test_each_suite_is_played_by_its_baselines(suite):
     names = [one.name for one in suite.instances]
     assert {"lower bound", "adaptive"} <= set(names)
@@ -86,6 +93,20 @@ def test_each_suite_is_played_by_its_baselines(suite):
     assert {name.partition("/")[2] for name in played.instance} == set(names)
     offered = suite.setting in ("experts", "episodic")
     assert ("switching_regret" in report.frame()) == offered
+
+
+@pytest.mark.parametrize("feedback", ["full", "bandit"])
+def test_a_large_suite_keeps_its_content_and_is_played_by_the_learners_that_scale(feedback):
+    name = f"gymnasium-{feedback}-v1"
+    report = om.bench.sweep({"probe": om.Uniform}, name, horizons=[2], runs=2, quiet=True)
+    assert not report.failures
+    scalable = {"TsallisVI", "UCBVI", "OptimisticPO", "Uniform"}
+    assert set(report.summary().learner) - {"SoftVI"} == {"probe", *scalable}
+    for instance in om.bench.SUITES[name].instances:
+        problem = instance.at(1)
+        best = problem.mdp.solve(problem.adversary.sample()[0]).value
+        regret = report.cell(f"{name}/{instance.name}", "probe", 2).values["regret"][0] / 2
+        assert (problem.n_states, best, regret) == pytest.approx(LARGE[instance.name], abs=1e-6)
 
 
 def test_every_learner_of_the_library_is_a_baseline():

@@ -113,7 +113,24 @@ def test_tuning_chooses_on_its_own_seeds_and_reports_on_the_others():
 def test_tuned_baselines_try_their_scales():
     report = sweep(om.Uniform, "changing/drift", baselines="tuned", horizons=[20])
     assert set(report.tuning().learner) == {"PolicyDartboard"}
-    assert list(report.learners) == ["Uniform", "PolicyDartboard", "Uniform (baseline)"]
+    rivals = ["PolicyDartboard", "PolicyAdaHedge", "Uniform (baseline)"]
+    assert list(report.learners) == ["Uniform", *rivals]
+
+
+@pytest.mark.parametrize("best", [4.0**-3, 4.0, 4.0**4, 4.0**9])
+def test_a_grid_widens_until_its_best_point_is_inside(best):
+    def make(scale):
+        wrong = 1 - 1 / (1 + abs(np.log(scale / best)))
+        return om.Fixed([1 - wrong, wrong])
+
+    game = om.bench.Instance("one good action", lambda T: om.Experts([[1, 0]] * T))
+    report = sweep({"mine": om.bench.Widening(make)}, game, horizons=[5], baselines=())
+    (cell,) = report.cells
+    tried = [float(label.removeprefix("scale=")) for label in cell.tried]
+    low, high = min(1 / 4, best / 4), min(4096, max(16, 4 * best))
+    assert np.allclose(tried, np.geomspace(low, high, len(tried)), rtol=1e-5)
+    assert np.allclose(np.diff(np.log2(tried)), 2, atol=1e-4)
+    assert cell.choice == f"scale={min(best, 4096):.6g}" and bool(cell.edges) == (best > 4096)
 
 
 @pytest.mark.parametrize(

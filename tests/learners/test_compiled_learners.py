@@ -25,6 +25,10 @@ CASES = [
     (om.BanditOSSP(), om.Episodic(*LAYERS, "bandit")),
     (om.DilatedPO(eta=0.05, width=0.2), om.Episodic(*LAYERS, "bandit", "unknown")),
     (om.FPOP(width=0.3), om.Episodic(*LAYERS, transitions="unknown")),
+    (om.CoupledAdaHedge(), om.Experts(COINS, switching_cost=0.1)),
+    (om.TsallisSwitch(), om.Experts(COINS, "bandit", switching_cost=1)),
+    (om.SoftVI(), om.Continuing(*MIXING)),
+    (om.TsallisVI(), om.FiniteHorizon(MIXING[0], 3, MIXING[1], "bandit", initial=[0.25] * 4)),
     (om.MDPE(), om.Continuing(*MIXING)),
     (om.MDPExp3(scale=5), om.Continuing(*MIXING, "bandit")),
 ]

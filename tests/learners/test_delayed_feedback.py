@@ -30,10 +30,13 @@ OTHERS = [
     *on(om.Experts(COINS), om.LazyLeader(), om.RandomWalkFPL(), om.ShrinkingDartboard()),
     *on(om.Episodic(*FORK), om.PerState(om.Hedge()), om.FPOP(), om.UCOREPS()),
     *on(om.Continuing(*WALK), om.MDPE(), om.LazyFPL(), om.UCRL2()),
-    *on(instances.two_shores(T), om.PolicyDartboard()),
+    *on(instances.two_shores(T), om.PolicyDartboard(), om.PolicyAdaHedge()),
+    *on(om.Experts(COINS), om.CoupledAdaHedge()),
+    *on(om.Combinatorial(om.Subsets(3, 2), COINS), om.AdaFPL()),
+    *on(om.Episodic(*FORK), om.SoftVI(), om.TsallisVI(), om.UCBVI(), om.OptimisticPO()),
 ]
 REFUSING = [
-    *on(om.Experts(COINS, "bandit"), om.BatchedExp3()),
+    *on(om.Experts(COINS, "bandit"), om.BatchedExp3(), om.TsallisSwitch()),
     *on(om.Continuing(*WALK, "bandit"), om.PolicyExp3()),
     *on(hardness.Parity(*EXAMPLES), hardness.Elimination()),
     *on(hardness.as_paths(*EXAMPLES), hardness.FollowTheMeans()),

@@ -15,6 +15,7 @@ from omdp_lib.learners.bandits.exp3_ix import Exp3IX
 from omdp_lib.learners.bandits.tsallis_inf import TsallisINF
 from omdp_lib.learners.bandits.ucb import UCB
 from omdp_lib.learners.baselines import Uniform
+from omdp_lib.learners.changing.policy_adahedge import PolicyAdaHedge
 from omdp_lib.learners.changing.policy_dartboard import PolicyDartboard
 from omdp_lib.learners.continuing.lazy_fpl import LazyFPL
 from omdp_lib.learners.continuing.mdp_e import MDPE
@@ -24,9 +25,11 @@ from omdp_lib.learners.continuing.ucrl2 import UCRL2
 from omdp_lib.learners.episodic.bandit_ossp import BanditOSSP
 from omdp_lib.learners.episodic.dilated_po import DilatedPO
 from omdp_lib.learners.episodic.fpop import FPOP
+from omdp_lib.learners.episodic.optimistic_po import OptimisticPO
 from omdp_lib.learners.episodic.oreps import OREPS
 from omdp_lib.learners.episodic.path_exp3 import PathExp3
 from omdp_lib.learners.episodic.per_state import PerState
+from omdp_lib.learners.episodic.ucbvi import UCBVI
 from omdp_lib.learners.episodic.ucoreps import UCOREPS
 from omdp_lib.learners.episodic.uob_reps import UOBREPS
 from omdp_lib.learners.experts.adahedge import AdaHedge
@@ -35,13 +38,21 @@ from omdp_lib.learners.experts.follow_the_leader import FollowTheLeader
 from omdp_lib.learners.experts.fpl import FPL
 from omdp_lib.learners.experts.hedge import Hedge
 from omdp_lib.learners.experts.ogd import OGD
+from omdp_lib.learners.regularised.soft_vi import SoftVI
+from omdp_lib.learners.regularised.tsallis_vi import TsallisVI
+from omdp_lib.learners.switching.ada_fpl import AdaFPL
 from omdp_lib.learners.switching.batched_exp3 import BatchedExp3
+from omdp_lib.learners.switching.coupled_adahedge import CoupledAdaHedge
 from omdp_lib.learners.switching.dartboard import ShrinkingDartboard
 from omdp_lib.learners.switching.lazy_leader import LazyLeader
 from omdp_lib.learners.switching.random_walk import RandomWalkFPL
+from omdp_lib.learners.switching.tsallis_switch import TsallisSwitch
 
-SCALES = (0.25, 1.0, 4.0, 16.0)
-"""The multiples of a theorem's tuning among which a tuned baseline chooses."""
+SCALES = tuple(4.0**k for k in range(-5, 7))
+"""The multiples of a theorem's tuning among which a tuned baseline may choose."""
+
+SCALABLE = (SoftVI, TsallisVI, UCBVI, OptimisticPO, Uniform)
+"""The baselines of the large suites."""
 
 MULTIPLIERS = ("scale", "eta_scale", "width", "noise")
 
@@ -49,7 +60,8 @@ _BASELINES = (
     *(FollowTheLeader, Hedge, AdaHedge, FPL, OGD, ShrinkingDartboard, RandomWalkFPL, LazyLeader),
     *(UCB, Exp3, Exp3IX, TsallisINF, BatchedExp3),
     *(OREPS, BanditOSSP, PathExp3, FPOP, UCOREPS, UOBREPS, DilatedPO),
-    *(MDPE, LazyFPL, MDPExp3, PolicyExp3, UCRL2, PolicyDartboard, Uniform),
+    *(MDPE, LazyFPL, MDPExp3, PolicyExp3, UCRL2, PolicyDartboard),
+    *(CoupledAdaHedge, TsallisSwitch, AdaFPL, PolicyAdaHedge, *SCALABLE),
 )
 
 
@@ -85,12 +97,13 @@ class Grid:
                 raise ValueError(f"the grid has {label} twice")
             self.learners[label], self.points[label] = make_learner(make, **point), point
 
-    def edges(self, label: str) -> list[str]:
-        """Return the numeric parameters for which this point is the least or the greatest."""
+    def edges(self, label: str, among: Iterable[str]) -> list[str]:
+        """Return the numeric parameters in which this point is the least or greatest of those."""
+        columns = {name: [self.points[k][name] for k in among] for name in self.values}
         return [
             name
-            for name, values in self.values.items()
-            if len(values) > 1 and all(type(value) in (int, float) for value in values)
+            for name, values in columns.items()
+            if len(self.values[name]) > 1 and all(type(value) in (int, float) for value in values)
             if self.points[label][name] in (min(values), max(values))
         ]
 
@@ -101,6 +114,44 @@ class Tuned(Grid):
     For each instance and horizon, the point with the least mean regret on separate tuning seeds
     is chosen. It is then played on the seeds that are reported.
     """
+
+    def untried(self, regrets: Mapping[str, float]) -> list[str]:
+        """Return the points to try next, given the regrets so far. A failure's is infinite."""
+        return [label for label in self.learners if label not in regrets]
+
+
+class Widening(Tuned):
+    """A `Tuned` learner whose grid of multipliers widens while the best lies at its edge.
+
+    It begins with 1/4, 1, 4 and 16, and goes on by factors of 4, as far as 1/1024 or 4096.
+
+    Parameters
+    ----------
+    make
+        A class of learners, or a function that returns one.
+    argument
+        The name of the argument to tune.
+
+    Examples
+    --------
+    >>> import omdp_lib as om
+    >>> Widening(om.Hedge).untried({"scale=0.25": 9, "scale=1": 7, "scale=4": 5, "scale=16": 3})
+    ['scale=64']
+    """
+
+    def __init__(self, make: Callable[..., Learner], argument: str = "scale") -> None:
+        super().__init__(make, **{argument: SCALES})
+
+    def untried(self, regrets: Mapping[str, float]) -> list[str]:
+        labels, one = list(self.learners), SCALES.index(1)
+        if not regrets:
+            return labels[one - 1 : one + 3]
+        tried = [k for k, label in enumerate(labels) if label in regrets]
+        for edge, beyond in ((tried[0], tried[0] - 1), (tried[-1], tried[-1] + 1)):
+            others = min(regrets[labels[k]] for k in tried if k != edge)
+            if regrets[labels[edge]] < others and 0 <= beyond < len(labels):
+                return [labels[beyond]]
+        return []
 
 
 def _listed(name: str, given: Any) -> list[Any]:
@@ -135,7 +186,8 @@ class Entry:
 
     @property
     def first(self) -> Learner:
-        return next(iter(self.candidates.values()))
+        """The candidate that is played first."""
+        return self.candidates[self.grid.untried({})[0] if self.grid else ""]
 
 
 def entries(argument: str, given: Any) -> list[Entry]:
@@ -163,6 +215,7 @@ def library_baselines(switches: int | None, tuned: bool) -> list[Entry]:
     """Return every learner of the library, as its theorem tunes it or with `SCALES` to try."""
     makers: list[Any] = [
         lambda scale=1.0: PerState(Hedge(scale=scale)),
+        lambda: PerState(AdaHedge()),
         lambda scale=1.0: FixedShare(switches=switches or 1, scale=scale),
         *_BASELINES,
     ]
@@ -173,5 +226,5 @@ def _tuned(make: Callable[..., Learner]) -> Tuned | Learner:
     """Return the grid of `SCALES` for the first of the `MULTIPLIERS` that `make` takes, if any."""
     for name in MULTIPLIERS:
         if name in inspect.signature(make).parameters:
-            return Tuned(make, **{name: SCALES})
+            return Widening(make, name)
     return make()

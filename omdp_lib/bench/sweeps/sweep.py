@@ -12,7 +12,7 @@ import numpy as np
 from omdp_lib.bench.reports.cells import Cell
 from omdp_lib.bench.reports.report import Report
 from omdp_lib.bench.suites import HORIZONS, LATEST, SUITES, Instance, Suite
-from omdp_lib.bench.sweeps.entries import Entry, Tuned, entries, library_baselines
+from omdp_lib.bench.sweeps.entries import SCALABLE, Entry, Tuned, entries, library_baselines
 from omdp_lib.bench.sweeps.jobs import Fault, Job, Values, batches
 from omdp_lib.bench.sweeps.seed_check import require_seeded
 from omdp_lib.bench.sweeps.store import Store
@@ -128,12 +128,18 @@ def sweep(
         )
         raise ValueError("\n".join(["No learner got through any instance.", *list(reasons)[:3]]))
     played = {cell.instance for cell in cells if cell.values}
+    large = {f"{s.name}/{one.name}" for s in chosen if s.large for one in s.instances}
+
+    def fits(learner: Learner, instance: str, problem: Problem) -> bool:
+        scales = instance not in large or isinstance(learner, SCALABLE)
+        return scales and problem.setting in learner.settings
+
     pairs = [
         (entry, Cell(entry.name, instance, T))
         for (instance, T), problem in games.items()
         for entry in rivals
         if instance in played
-        if problem.setting in entry.first.settings or not isinstance(baselines, str)
+        if not isinstance(baselines, str) or fits(entry.first, instance, problem)
     ]
     cells += _play(pairs, games, store, settings, "Baselines")
 
@@ -239,11 +245,18 @@ def _play(
         done = iter(store.play([job for group in groups for job in group], heading))
         return (_joined([next(done) for _ in group]) for group in groups)
 
-    tuned = [(entry.grid, cell) for entry, cell in pairs if entry.grid]
-    points = [jobs(one, cell, True) for grid, cell in tuned for one in grid.learners.values()]
-    outcomes = play(points, f"{title}, tuning")
-    for grid, cell in tuned:
-        _choose(cell, grid, {label: next(outcomes) for label in grid.learners})
+    tuned: list[tuple[Tuned, Cell, dict[str, Values | Fault]]]
+    tuned = [(entry.grid, cell, {}) for entry, cell in pairs if entry.grid]
+    while wanted := [
+        (tried, label, jobs(grid.learners[label], cell, True))
+        for grid, cell, tried in tuned
+        for label in grid.untried({label: _regret(one) for label, one in tried.items()})
+    ]:
+        outcomes = play([group for *_, group in wanted], f"{title}, tuning")
+        for (tried, label, _), outcome in zip(wanted, outcomes, strict=True):
+            tried[label] = outcome
+    for grid, cell, tried in tuned:
+        _choose(cell, grid, {label: tried[label] for label in grid.learners if label in tried})
 
     ready = [(entry, cell) for entry, cell in pairs if cell.choice in entry.candidates]
     outcomes = play([jobs(e.candidates[cell.choice], cell, False) for e, cell in ready], title)
@@ -255,16 +268,20 @@ def _play(
     return [cell for _, cell in pairs]
 
 
+def _regret(outcome: Values | Fault) -> float:
+    return np.inf if isinstance(outcome, Fault) else float(outcome["regret"].mean())
+
+
 def _choose(cell: Cell, grid: Tuned, outcomes: dict[str, Values | Fault]) -> None:
     """Note how each point did on the tuning seeds, and choose the best that has numbers."""
-    scores = {k: float(v["regret"].mean()) for k, v in outcomes.items() if not isinstance(v, Fault)}
+    scores = {k: _regret(v) for k, v in outcomes.items() if not isinstance(v, Fault)}
     cell.tried = {label: scores.get(label) for label in outcomes}
     if faults := [one for one in outcomes.values() if isinstance(one, Fault)]:
         worst = min(faults, key=lambda one: one.misfit)
         cell.reason, cell.misfit = worst.reason, worst.misfit and not scores
     if scores:
         cell.choice = min(scores, key=scores.__getitem__)
-        cell.edges = grid.edges(cell.choice)
+        cell.edges = grid.edges(cell.choice, outcomes)
 
 
 def _joined(parts: list[Any]) -> Values | Fault:

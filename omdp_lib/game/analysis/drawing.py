@@ -72,7 +72,7 @@ def layered_panel(
         colours = validate.floats("values", values)
         validate.shaped("values", colours, x=X)
         values = np.append(colours, np.nan)
-    sizes = [len(P) for P in mdp.P] + [1]
+    sizes = [*mdp.sizes, 1]
     across = np.repeat(np.arange(len(sizes)), sizes)
     up = np.concatenate([((n - 1) / 2 if centred else 0) - np.arange(n) for n in sizes])
     panel = Panel(title, axes=False)

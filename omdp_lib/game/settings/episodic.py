@@ -46,7 +46,7 @@ class Episodic(Problem):
         self._disclose(mdp, transitions)
         self.known["layers"] = mdp.layers
         self.steps = (len(mdp.layers),)
-        self._draws = mdp.n_states * (mdp.n_actions + max(map(len, mdp.P)))
+        self._draws = mdp.n_states * (mdp.n_actions + max(mdp.sizes))
 
     def play(
         self, policy: Array, rewards: Array, u: Array, w: Any, batch: Batch, last: Any
@@ -85,7 +85,7 @@ class Episodic(Problem):
     @cached_property
     def _padded(self) -> tuple[Array, IntArray, IntArray, IntArray]:
         """``P[y, x, a]``, with y counted within its layer; each x, its layer, and the first y."""
-        mdp, sizes = self.mdp, [len(P) for P in self.mdp.P]
+        mdp, sizes = self.mdp, self.mdp.sizes
         padded = np.zeros((max(sizes), *self.shape))
         for P, here in zip(mdp.P, mdp.layers, strict=True):
             padded[: P.shape[2], here] = P.transpose(2, 0, 1)

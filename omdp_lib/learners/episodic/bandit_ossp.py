@@ -68,7 +68,7 @@ class BanditOSSP(Learner):
         else:
             self.gamma = self.given_gamma
         self.eta = self.rate(self.gamma * self.alpha / A)
-        steps_left = np.repeat(np.arange(len(task.layers), 0, -1), [len(P) for P in self.mdp.P])
+        steps_left = np.repeat(np.arange(len(task.layers), 0, -1), self.mdp.sizes)
         self.rates = self.eta / steps_left[:, None, None]
         self.G_hat = np.zeros((*task.shape, task.runs))
 

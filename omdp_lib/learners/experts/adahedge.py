@@ -47,25 +47,29 @@ class AdaHedge(Learner):
         self._set_totals(np.zeros((task.n_actions, task.runs)))
         self.gaps = np.zeros(task.runs)
         self.budget = self.rate(log(max(task.n_actions, 2)))
-        self._retune()
+        self.charge(0.0)
 
     def act(self) -> Array:
         return self.p
 
     def update(self, observation: Observation) -> None:
-        r = observation.rewards
+        gap, _ = self.observe(observation.rewards)
+        self.charge(gap)
+
+    def observe(self, r: Array) -> tuple[Array, Array]:
+        """Add the rewards. Return the mixability gap, and Hedge's distribution at the old rate."""
         self._set_totals(self.G + r)
-        _, potential = self._hedge()
-        self.gaps = self.gaps + np.maximum(potential - self.potential - (self.p * r).sum(0), 0)
-        self._retune()
+        p, potential = self._hedge()
+        return np.maximum(potential - self.potential - (self.p * r).sum(0), 0), p
+
+    def charge(self, gap: Array | float) -> None:
+        """Add to the sum of the gaps. While that is zero, the rate is as good as infinite."""
+        self.gaps = self.gaps + gap
+        self.eta = self.budget / np.maximum(self.gaps, 1 / LARGEST)
+        self.p, self.potential = self._hedge()
 
     def _set_totals(self, G: Array) -> None:
         self.G, self.best, self.behind = G, G.max(0), shortfall(G)
-
-    def _retune(self) -> None:
-        # While the gaps sum to zero the rate is as good as infinite: follow the leader.
-        self.eta = self.budget / np.maximum(self.gaps, 1 / LARGEST)
-        self.p, self.potential = self._hedge()
 
     def _hedge(self) -> tuple[Array, Array]:
         """Return Hedge's law and ``ln(sum(exp(eta * G))) / eta`` for the current G and eta."""

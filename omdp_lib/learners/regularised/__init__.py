@@ -1,0 +1,1 @@
+"""Learners that plan in every round on their estimates, with a regulariser in each state."""
