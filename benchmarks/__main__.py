@@ -11,6 +11,7 @@ NOT_BENCHMARKS = {
     "timing",
     "peers",
     "ucrl2_peer",
+    "toy_text_peer",
     "portfolios_peer",
     "browser_labs",
     "browser_start",

@@ -103,7 +103,14 @@ def cases() -> list[Case]:
         ("", [om.MDPExp3(), om.MDPExp3Probe()], partial(continuing, **bandit), 2000),
         ("", [om.PolicyExp3()], partial(continuing, most=10, **bandit), 2000),
         ("", [om.UCRL2()], partial(continuing, **bandit, **unknown), 2000),
-        ("", [om.PolicyDartboard()], changing, 2000),
+        ("", [om.PolicyDartboard(), om.PolicyAdaHedge()], changing, 2000),
+        ("", [om.CoupledAdaHedge()], partial(experts, switching_cost=1), 2000),
+        ("", [om.TsallisSwitch()], partial(experts, switching_cost=1, **bandit), 2000),
+        ("", [om.AdaFPL()], combinatorial, 2000),
+        ("", [om.SoftVI(), om.OptimisticPO()], partial(episodic, **unknown), 1000),
+        ("", [om.TsallisVI(), om.UCBVI()], partial(episodic, **bandit, **unknown), 1000),
+        (", continuing", [om.SoftVI()], continuing, 2000),
+        (", continuing", [om.TsallisVI()], partial(continuing, **bandit, **unknown), 2000),
     ]
     listed = [
         Case(type(learner).__name__ + note, learner, problem, T)
