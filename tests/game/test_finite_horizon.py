@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 
 import omdp_lib as om
+from omdp_lib.core import memory
 
 X, A, H = 6, 2, 4
 STARTS = [None, [0, 0.25, 0, 0.75, 0, 0]]
@@ -87,6 +88,34 @@ def test_memory_grows_with_neither_the_episodes_nor_the_square_of_the_states():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * n * A * n / 4
+
+
+@pytest.mark.parametrize(
+    "kind", [om.OREPS, om.BanditOSSP, om.PathExp3, om.FPOP, om.UCOREPS, om.UOBREPS, om.DilatedPO]
+)
+def test_a_dense_learner_is_refused_before_it_takes_the_memory(kind, monkeypatch):
+    n = 700
+    monkeypatch.setattr(memory, "capacity", lambda: (n * n * 600, "the test allows"))
+    ring = (np.ones(n * A), (np.arange(n * A), np.arange(n * A) % n))
+    mdp, rewards = om.MDP(sparse.csr_array(ring)), om.instances.drifting(1, (n, A))
+    problem = om.FiniteHorizon(mdp, 25, rewards, initial=np.full(n, 1 / n))
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="the test allows"):
+        om.run(kind(), problem)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * n * A * n
+
+
+def test_the_projection_is_refused_before_the_counts_are_made():
+    layers = om.UnrolledMDP(om.MDP(np.full((400, A, 400), 1 / 400)), 10)
+    problem = om.Episodic(layers, np.zeros((1, layers.n_states, A)))
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="the projection needs"):
+        om.run(om.UCOREPS(), problem, runs=10)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * layers.n_states * A * 400
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ class UCOREPS(Learner):
         X, A, T, L = task.n_states, task.n_actions, task.T, len(task.layers)
         self.iota = log(X * A * T) - log(self.confidence.delta(task))
         radius = partial(l1_radius, iota=self.iota, width=self.confidence.width)
-        self.balls, self.measures = LatestBalls(task, radius), MoveMeasures(task)
+        self.measures = MoveMeasures(task)  # first, since it refuses what would not fit
+        self.balls = LatestBalls(task, radius)
         self.eta = self.rate(sqrt(8 * self.measures.entropy / (L * T)))
         validate.number("eta, times scale,", self.eta, 0, MAX_ETA)
         self.log_omega, self.P = self.measures.uniform()

@@ -42,7 +42,7 @@ class Flows:
     """The equations for log-weights ``z[x, a, problem]``. Inside, all layers have one width."""
 
     def __init__(self, mdp: LayeredMDP) -> None:
-        L, W, A = self.shape = len(mdp.P), max(map(len, mdp.P)), mdp.n_actions
+        L, W, A = self.shape = len(mdp.layers), max(mdp.sizes), mdp.n_actions
         self.size = L * W * W * A
         memory.require(6 * self.size, "the projection", "use smaller layers")
         self.slots = np.concatenate([k * W + np.arange(len(P)) for k, P in enumerate(mdp.P)])
