@@ -1,7 +1,6 @@
 """The modified shrinking dartboard coder of György and Neu (2014)."""
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from omdp_lib.coding.plan import Plan
 from omdp_lib.coding.pool import Pool
 from omdp_lib.coding.scheme import Scheme, Sent
 from omdp_lib.core.types import Array
-from omdp_lib.learners.switching.dartboard import dartboard_step, keep_probability
+from omdp_lib.learners.switching.dartboard import keep_probability
 
 
 def dartboard_plan(
@@ -31,8 +30,8 @@ def dartboard_plan(
         tally, seen = tally + pool.tally(slice(seen, now)), now
         loss = pool.total(code, pool.tally(slice(now - 1, now)))
         G = t - (pool.total(code, tally) - loss)
-        hedge = partial(pool.draw, tally, rng=draws)
-        code = int(dartboard_step(code, loss, G, eta[t], eta[t + 1], u[t], hedge))
+        if u[t] >= keep_probability(loss, G, eta[t], eta[t + 1]):
+            code = pool.draw(tally, eta[t + 1], draws)  # it may be too large for numpy's integers
         plan.use(code, now)
     return plan
 

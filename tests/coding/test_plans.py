@@ -117,3 +117,12 @@ def test_the_shared_learner_is_told_the_histogram_of_all_the_earlier_blocks(monk
     transmit(z, 2, scheme="linder-lugosi")  # 4 cells, and blocks of 16
     histograms = [np.histogram(z[:t], 4, (0, 1))[0].tolist() for t in range(0, 1024, 16)]
     assert told == 2 * histograms  # the encoder's copy, and then the decoder's
+
+
+@pytest.mark.parametrize("levels", [16, 18, 20, 24])
+def test_the_dartboard_plans_with_codes_whose_numbers_pass_63_bits(levels):
+    coder = agree(3000, levels, None, "dartboard", None)
+    coder.pool.load(np.random.default_rng(0).random(3000))
+    plan = coder.plan(np.random.default_rng(0), 30.0)
+    assert len(plan.codes) > 10 and max(plan.codes) > 2**62
+    assert all(type(code) is int and 0 <= code < coder.pool.size for code in plan.codes)
