@@ -35,7 +35,7 @@ class SoftVI(RegularisedVI):
     True
     """
 
-    color = "olive"
+    color = "orange"
 
     def start(self, task: Task) -> None:
         super().start(task)
