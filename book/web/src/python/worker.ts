@@ -21,6 +21,9 @@ def run(source, values, fresh, tell, still_wanted, send):
 
     return browser.run(source, values, report, send, fresh)
 
+# A browser compiles WebAssembly as it is first used, and WebKit is slow at that.
+browser.run("om.run(om.Exp3(), om.Experts(om.instances.coins(40), 'bandit'), 2).chart()", "{}", lambda *_: True)
+
 run
 `;
 
