@@ -238,7 +238,10 @@ class Problem(ABC):
         return {"mdp": self.mdp} if hasattr(self, "mdp") and "mdp" in self.withheld else {}
 
     def revealed(self, begin: int, end: int) -> dict[str, Array]:
-        """Return what else all runs see after each round of a block, as arrays ``[t, ...]``."""
+        """Return what else all runs see after each round of a block, as arrays ``[t, ...]``.
+
+        Like every array of an observation, each gets a run axis for a batched learner.
+        """
         return {}
 
     def round_floats(self, runs: int) -> int:

@@ -190,3 +190,26 @@ def test_an_adversary_remembers_only_its_own_game(choose):
     for name, learner in learners.items():
         alone = om.run(learner, om.Experts(om.Adaptive(from_the_past, 40, 2)), 3)
         np.testing.assert_array_equal(results[name].regret, alone.regret)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_what_a_setting_reveals_reaches_every_run_whole(batched):
+    hints = np.random.default_rng(0).dirichlet([1, 1, 1], 6)
+
+    class Hinted(om.Experts):
+        def revealed(self, begin, end):
+            return {"hint": hints[begin:end]}
+
+    class Obedient(om.Learner):
+        def start(self, task):
+            self.p = np.full((3, task.runs) if batched else 3, 1 / 3)
+
+        def act(self):
+            return self.p
+
+        def update(self, observation):
+            self.p = observation.hint
+
+    Obedient.batched = batched
+    played = om.run(Obedient(), Hinted(np.zeros((6, 3))), runs=3, record=["policy"])
+    assert np.allclose(played.history["policy"][1:], hints[:-1, :, None])

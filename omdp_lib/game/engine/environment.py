@@ -75,7 +75,10 @@ class Environment:
         u, w = self.problem.uniforms(self.streams, rounds, self.runs)
         given = {"rewards": np.moveaxis(rewards, -2, 0), "u": u, "w": w}
         t = range(played + 1, played + rounds + 1)
-        return given | {"t": t} | self.problem.revealed(played, played + rounds)
+        for name, values in self.problem.revealed(played, played + rounds).items():
+            whole = name == "transitions"  # the one array of an observation with no run axis
+            given[name] = values if whole else widened(np.asarray(values)[..., None], self.runs)
+        return given | {"t": t}
 
     def open(self, given: Row) -> Array:
         """Return the ``rewards[..., run]`` of a round, which an adaptive adversary chooses now."""

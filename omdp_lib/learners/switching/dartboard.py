@@ -1,6 +1,6 @@
 """The shrinking dartboard: Hedge's distributions, with few switches.
 
-`dartboard_step` is the rule. The policy dartboard uses it too, and the coder its `keep_probability`.
+`dartboard_step` is the rule. The lossy coder shares its `keep_probability`.
 """
 
 from collections.abc import Callable
