@@ -46,8 +46,7 @@ def _known(mdp: Any, steps: int | None) -> World:
         mdp, initial, X = model.mdp, model.initial, len(model.rewards[: model.end])
         actions = None if model.feasible.all() else model.actions[:X]
     elif isinstance(mdp, MDP):
-        X, actions = mdp.n_states, None
-        initial = 1.0 * (np.arange(X) == mdp.start)
+        X, actions, initial = mdp.n_states, None, None
     else:
         raise ValueError(
             f"mdp has type {type(mdp).__name__}, but it must be an om.MDP, an om.LayeredMDP, "

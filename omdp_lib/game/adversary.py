@@ -190,11 +190,7 @@ class Adaptive:
 
         def ask(k: int, actions: IntArray, states: IntArray) -> Array:
             t = len(actions) + 1
-            name = f"in round {t}, the adversary's rewards"
-            rewards = validate.floats(name, copies[k](Past(t, actions, states, rngs[k])))
-            if rewards.shape != shape:
-                raise ValueError(f"{name} have shape {rewards.shape}, but they must have {shape}")
-            return validate.unit_interval(name, rewards).copy()
+            return checked_response(t, copies[k](Past(t, actions, states, rngs[k])), shape).copy()
 
         def respond(actions: IntArray, states: IntArray) -> Array:
             actions.flags.writeable = states.flags.writeable = False
@@ -203,6 +199,15 @@ class Adaptive:
             return np.stack([ask(k, actions[..., k], states[..., k]) for k in range(runs)], -1)
 
         return respond
+
+
+def checked_response(t: int, given: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """Return what an adaptive adversary chose for round t, if those are rewards of this shape."""
+    name = f"in round {t}, the adversary's rewards"
+    rewards = validate.floats(name, given)
+    if rewards.shape != shape:
+        raise ValueError(f"{name} have shape {rewards.shape}, but they must have {shape}")
+    return validate.unit_interval(name, rewards)
 
 
 Rewards: TypeAlias = ArrayLike | Oblivious | Adaptive

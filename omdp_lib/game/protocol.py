@@ -11,6 +11,9 @@ from omdp_lib.core.types import Array, IntArray
 
 BOUND_KINDS = ("always", "expected", "high probability")
 
+WITHOUT_RUNS = ("t", "transitions")
+"""The values of an observation that have no run axis."""
+
 
 class SettingError(ValueError):
     """A learner does not fit the problem: it needs something that the setting does not offer."""
@@ -165,7 +168,7 @@ class Observation(_Disclosure):
         """Return one run's part of a batched observation."""
         own = Observation(self.__dict__, self._withheld)
         for name, value in self.__dict__.items():
-            if name not in ("t", "transitions", "_withheld"):
+            if name not in WITHOUT_RUNS and name != "_withheld":
                 own.__dict__[name] = value[run] if value.ndim == 1 else value[..., run]
         return own
 

@@ -10,6 +10,7 @@ from omdp_lib.core.sampling import Streams
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.adversary import Adaptive, Oblivious
 from omdp_lib.game.problem import Outcome, Problem
+from omdp_lib.game.protocol import WITHOUT_RUNS
 
 BLOCK_FLOATS = 2**18
 """The rewards of a block of rounds hold about this many numbers, so that they stay in cache."""
@@ -76,7 +77,7 @@ class Environment:
         given = {"rewards": np.moveaxis(rewards, -2, 0), "u": u, "w": w}
         t = range(played + 1, played + rounds + 1)
         for name, values in self.problem.revealed(played, played + rounds).items():
-            whole = name == "transitions"  # the one array of an observation with no run axis
+            whole = name in WITHOUT_RUNS
             given[name] = values if whole else widened(np.asarray(values)[..., None], self.runs)
         return given | {"t": t}
 

@@ -7,9 +7,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omdp_lib.core import validate
 from omdp_lib.core.types import Array, IntArray
-from omdp_lib.game.adversary import Adaptive, Blocks, Oblivious, Past, Rewards, as_adversary
+from omdp_lib.game.adversary import (
+    Adaptive,
+    Blocks,
+    Oblivious,
+    Past,
+    Rewards,
+    as_adversary,
+    checked_response,
+)
 from omdp_lib.game.settings.episodic import Episodic
 from omdp_lib.models.mdp import MDP
 from omdp_lib.models.unrolled import START, UnrolledMDP
@@ -101,9 +108,6 @@ class _EveryStep:
         self.seen[n - 1 : n] = self.states[past.states[-1:, lead:]]
         states = self.seen[:n]
         states.flags.writeable = False
-        name = f"in round {past.t}, the adversary's rewards"
         given = self.choose(replace(past, actions=past.actions[:, lead:], states=states))
-        rewards, wanted = validate.floats(name, given), (*self.shape, *past.states.shape[2:])
-        if rewards.shape != wanted:
-            raise ValueError(f"{name} have shape {rewards.shape}, but they must have {wanted}")
-        return _copied(validate.unit_interval(name, rewards), self.states)
+        shape = (*self.shape, *past.states.shape[2:])
+        return _copied(checked_response(past.t, given, shape), self.states)

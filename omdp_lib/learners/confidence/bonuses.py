@@ -4,7 +4,6 @@ from math import log
 
 import numpy as np
 
-from omdp_lib.core import memory
 from omdp_lib.core.types import Array
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.learners.estimators.stages import Stages
@@ -17,8 +16,6 @@ class OptimisticModel:
     """Mean rewards, empirical transitions and bonuses, shared by all copies of a state."""
 
     def __init__(self, task: Task, bonus: str, width: float) -> None:
-        floats = 20 * task.n_states * task.n_actions * task.runs
-        memory.require(floats, f"planning for {task.runs:,} runs", "lower runs")
         self.stages, self.width = Stages(task), width
         self.counts = TransitionCounts(self.stages)
         self.sums, self.visits = np.zeros(self.stages.shape), np.zeros(self.stages.shape)

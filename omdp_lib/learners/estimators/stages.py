@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from omdp_lib.core import memory
 from omdp_lib.core.types import Array, IntArray
 from omdp_lib.game.protocol import Observation, Task
 from omdp_lib.models.unrolled import START
@@ -31,6 +32,8 @@ class Stages:
     """
 
     def __init__(self, task: Task) -> None:
+        floats = 20 * task.n_states * task.n_actions * task.runs
+        memory.require(floats, f"planning for {task.runs:,} runs", "lower runs")
         self.episodic = task.setting == "episodic"
         original = np.arange(task.n_states) if task.original is None else task.original
         self.lead = lead = int(original[0] == START)

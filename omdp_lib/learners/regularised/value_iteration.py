@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from omdp_lib.core import memory
 from omdp_lib.core.types import Array
 from omdp_lib.game.learner import Learner
 from omdp_lib.game.protocol import Observation, SettingError, Task
@@ -24,8 +23,6 @@ class RegularisedVI(Learner):
         self.rate = Rate(None, scale)
 
     def start(self, task: Task) -> None:
-        floats = 20 * task.n_states * task.n_actions * task.runs
-        memory.require(floats, f"planning for {task.runs:,} runs", "lower runs")
         self.stages, self.t, self.mdp = Stages(task), 0, None
         with suppress(SettingError):
             self.mdp = task.mdp
@@ -71,10 +68,10 @@ class RegularisedVI(Learner):
         raise NotImplementedError
 
 
-def optimistic_mean(counts: TransitionCounts, k: int, v: Array, iota: float) -> Array:
-    """Add `iota` imagined moves to the best state, and then a multiple of the standard error."""
+def optimistic_mean(counts: TransitionCounts, k: int, v: Array, n_0: float) -> Array:
+    """Add `n_0` imagined moves to the best state, and then a multiple of the standard error."""
     best = v.max(0)
-    n, shortfall = counts.N[counts.stages.rows[k]] + iota, best - v
+    n, shortfall = counts.N[counts.stages.rows[k]] + n_0, best - v
     mean = counts.total(k, shortfall) / n
     variance = np.maximum(counts.total(k, shortfall**2) / n - mean**2, 0)
-    return best - np.maximum(mean - np.sqrt(iota * variance / n) / 2, 0)
+    return best - np.maximum(mean - np.sqrt(n_0 * variance / n) / 2, 0)
